@@ -1,0 +1,1 @@
+"""Gives people in VR headsets their face back, as video and as expression curves."""

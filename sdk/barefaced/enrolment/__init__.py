@@ -1,0 +1,1 @@
+"""From a bare-face recording to a profile."""

@@ -1,0 +1,1 @@
+"""Action units and ARKit curves."""

@@ -1,0 +1,81 @@
+"""Where a head is in a picture.
+
+Head space is in millimetres from the point between the eyes: +x is the subject's left, +y is up and +z is out of the
+face. Image space is in pixels: +x is right, +y is down and +z is away from the camera. The camera is weak-perspective.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from barefaced.face.arrays import Floats
+
+_FLIP = np.array([1.0, -1.0, -1.0])
+
+
+def rotation_from_angles(yaw: float, pitch: float, roll: float) -> Floats:
+    """Radians. Positive is a turn to the subject's left, chin up, and a tilt to their right shoulder."""
+    (cy, cp, cr), (sy, sp, sr) = np.cos([yaw, pitch, roll]), np.sin([yaw, pitch, roll])
+    turn = np.array([[cy, 0, sy], [0, 1, 0], [-sy, 0, cy]])
+    nod = np.array([[1, 0, 0], [0, cp, sp], [0, -sp, cp]])
+    tilt = np.array([[cr, -sr, 0], [sr, cr, 0], [0, 0, 1]])
+    return np.asarray(tilt @ turn @ nod)
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    rotation: Floats
+    """(3, 3); the identity when the head is upright and faces the camera."""
+    origin_px: Floats
+    """(2,): the point between the eyes."""
+    px_per_mm: float
+
+    @classmethod
+    def from_matrix(cls, image_from_head: Floats) -> Self:
+        """The nearest pose to a (2, 4) affine camera."""
+        left, stretch, right = np.linalg.svd(image_from_head[:, :3] * _FLIP[:2, None], full_matrices=False)
+        x, y = left @ right
+        z = x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]
+        return cls(np.array([x, y, z], float), image_from_head[:, 3].astype(float), float(stretch.mean()))
+
+    @classmethod
+    def from_points(cls, head_mm: Floats, image_px: Floats, weights: Floats) -> Self:
+        """The pose that best carries (n, 3) head points onto (n, 3) image points (weighted Procrustes)."""
+        weights = weights / weights.sum()
+        head_centre, image_centre = weights @ head_mm, weights @ image_px
+        head, image = head_mm - head_centre, (image_px - image_centre) * _FLIP
+        left, stretch, right = np.linalg.svd((image.T * weights) @ head)
+        handed = np.array([1, 1, np.sign(np.linalg.det(left @ right))])
+        rotation = (left * handed) @ right
+        scale = float(stretch @ handed / (weights @ (head**2).sum(1)))
+        return cls(rotation, (image_centre - scale * _FLIP * (rotation @ head_centre))[:2], scale)
+
+    @property
+    def angles(self) -> tuple[float, float, float]:
+        """Yaw, pitch and roll, as `rotation_from_angles` takes them."""
+        r = self.rotation
+        return math.asin(max(-1, min(1, -r[2, 0]))), math.atan2(-r[2, 1], r[2, 2]), math.atan2(r[1, 0], r[0, 0])
+
+    @property
+    def matrix(self) -> Floats:
+        """(3, 4): image from head."""
+        matrix = np.zeros((3, 4))
+        matrix[:, :3] = self.rotation * (self.px_per_mm * _FLIP[:, None])
+        matrix[:2, 3] = self.origin_px
+        return matrix
+
+    def project(self, head_mm: Floats) -> Floats:
+        matrix = self.matrix
+        return np.asarray(head_mm @ matrix[:, :3].T + matrix[:, 3])
+
+    def unproject(self, image_px: Floats) -> Floats:
+        matrix = self.matrix
+        return np.asarray((image_px - matrix[:, 3]) @ matrix[:, :3] / self.px_per_mm**2)
+
+    def moved(self, similarity: Floats) -> "Pose":
+        """The same head in a picture that a (2, 3) turn, zoom and shift made from this one."""
+        matrix = similarity[:, :2] @ self.matrix[:2]
+        matrix[:, 3] += similarity[:, 2]
+        return Pose.from_matrix(matrix)

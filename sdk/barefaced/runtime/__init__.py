@@ -1,0 +1,1 @@
+"""The asyncio layer: threads, clocks, queues and lifetimes."""

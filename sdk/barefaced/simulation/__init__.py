@@ -1,0 +1,1 @@
+"""Headsets and eye cameras drawn over ordinary video."""

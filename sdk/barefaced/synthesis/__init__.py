@@ -1,0 +1,1 @@
+"""Repaints what the headset hides."""

@@ -1,0 +1,1 @@
+"""Frames in, the whole face out."""
