@@ -6,6 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from barefaced.face.arrays import Floats
+from barefaced.face.eye import EyeReading
 from barefaced.face.names import BLENDSHAPES
 from barefaced.face.pose import Pose
 
@@ -62,3 +63,5 @@ class FaceState:
     mouth: Region = Region()
     cover: Cover | None = None
     """Set while a headset is in view."""
+    eye_readings: tuple[EyeReading | None, EyeReading | None] = (None, None)
+    """What the eye cameras show; None for an eye whose camera gave no picture."""

@@ -1,0 +1,65 @@
+"""What an eye camera shows of one eye.
+
+Eye space is in millimetres from the middle of the two eye corners, as a viewer facing the person sees them: +x is to
+the viewer's right (the subject's left) and +y is down. The corners lie on the x axis, `EYE_WIDTH_MM` apart.
+"""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import numpy as np
+
+from barefaced.face.arrays import Floats, Image
+
+EYE_WIDTH_MM = 28.0
+"""One camera cannot measure size, so every eye is taken to be this wide, from corner to corner."""
+
+
+class Side(StrEnum):
+    """The subject's own."""
+
+    LEFT = "left"
+    RIGHT = "right"
+
+
+class Health(StrEnum):
+    OK = "ok"
+    BLACK = "black"
+    FROZEN = "frozen"
+    GARBLED = "garbled"
+    NO_EYE = "no eye"
+
+
+@dataclass(frozen=True, eq=False)
+class EyeReading:
+    """Points and lengths are in the pixels of `image`. Unless `health` is OK, they are None and the rest is at rest."""
+
+    side: Side
+    time_s: float
+    image: Image
+    """Grey, as the camera gave it."""
+    health: Health = Health.OK
+    confidence: float = 0.0
+    pupil: Floats | None = None
+    """(2,); None where it is not found, as in a blink."""
+    pupil_radius: float = 0.0
+    iris_radius: float = 0.0
+    corners: Floats | None = None
+    """(2, 2): the inner corner, then the outer."""
+    upper_lid: Floats | None = None
+    """(n, 2): the lid's margin, from the inner corner to the outer."""
+    lower_lid: Floats | None = None
+    openness: float = 1.0
+    """0 is shut, 1 is as at rest, and more is wide."""
+    gaze: Floats = field(default_factory=lambda: np.zeros(2))
+    """Yaw and pitch in radians, with the signs of `FaceState.gaze`. A blink leaves it as it was."""
+    brow: float | None = None
+    """Millimetres above its height at rest; None where no brow is in view."""
+    eye_from_image: Floats | None = None
+    """(2, 3): from pixels to eye space. It follows the headset as it slips, and not the lids or the gaze."""
+    frontal: float = 0.0
+    """0 to 1: how fit the view is to be pasted into a face seen from the front."""
+
+    @property
+    def ok(self) -> bool:
+        return self.health is Health.OK
