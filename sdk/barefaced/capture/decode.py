@@ -1,0 +1,71 @@
+"""From a container's video, however it was shot and stored, to upright BGR pictures with square pixels."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import av
+import av.filter
+import cv2
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.reformatter import VideoReformatter
+
+from barefaced.capture.base import Shots
+from barefaced.capture.geometry import orient
+from barefaced.errors import SourceError
+from barefaced.face.arrays import Image
+
+MAX_PIXELS = 8192 * 4320
+_TEXT_CODECS = {"ansi", "bintext", "idf", "xbin"}  # FFmpeg will draw a text file as video.
+
+
+def video_stream(container: InputContainer, name: str) -> av.VideoStream:
+    for stream in container.streams.video:
+        codec = stream.codec_context
+        if codec is None or codec.name in _TEXT_CODECS or stream.disposition & Disposition.attached_pic:
+            continue
+        if codec.width * codec.height > MAX_PIXELS:
+            raise SourceError(f"{name} is {codec.width}x{codec.height}, which is too large. Scale it to 8K or less.")
+        return stream
+    raise SourceError(f"{name} holds no video that can be decoded. Give a video, such as an MP4, MOV, MKV or WebM.")
+
+
+def decode(container: InputContainer, stream: av.VideoStream) -> Shots:
+    """Colour follows the stream's tags, and is BT.601 where there are none. Raises `av.FFmpegError`."""
+    aspect = float(stream.sample_aspect_ratio or 1)
+    reformatter = VideoReformatter()
+    for frame in _progressive(container.decode(stream), stream):
+        image: Image = reformatter.reformat(frame, format="bgr24").to_ndarray()
+        if 0.02 < abs(aspect - 1) < 3:
+            image = cv2.resize(image, (max(1, round(frame.width * aspect)), frame.height))
+        elif not image.flags.c_contiguous:
+            image = image.copy()
+        yield orient(image, -90 * round(frame.rotation / 90)), frame.time
+
+
+def _progressive(frames: Iterator[av.VideoFrame], stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+    """The filter holds a frame back, so it is used only from the first interlaced one."""
+    for first in frames:
+        if first.interlaced_frame:
+            break
+        yield first
+    else:
+        return
+    graph = av.filter.Graph()
+    buffer = graph.add(
+        "buffer",
+        video_size=f"{first.width}x{first.height}",
+        pix_fmt=first.format.name,
+        time_base=str(stream.time_base),
+        colorspace=str(first.colorspace),
+        range=str(first.color_range),
+    )
+    graph.link_nodes(buffer, graph.add("bwdif", "mode=send_frame:deint=interlaced"), graph.add("buffersink"))
+    graph.configure()
+    for frame in chain([first], frames, [None]):
+        graph.vpush(frame)
+        try:
+            while True:
+                yield graph.vpull()
+        except (av.BlockingIOError, av.EOFError):
+            continue

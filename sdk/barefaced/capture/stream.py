@@ -1,0 +1,77 @@
+"""HTTP and RTSP streams."""
+
+import time
+from urllib.parse import urlsplit
+
+import av
+
+from barefaced.capture.base import RETRY_S, Capture, Shots
+from barefaced.capture.decode import decode, video_stream
+from barefaced.capture.monitor import Monitor
+from barefaced.capture.pacer import Pacer
+from barefaced.errors import SourceError
+
+SCHEMES = ("http", "https", "rtsp", "rtsps")
+_TIMEOUT_S = 5.0
+_OPTIONS = {
+    "protocol_whitelist": "http,https,httpproxy,tcp,tls,rtp,udp,crypto",
+    "rtsp_transport": "tcp",
+    "tls_verify": "1",
+    # By default FFmpeg studies five seconds of a stream before it hands over a frame.
+    "analyzeduration": "100000",
+    "fpsprobesize": "0",
+}
+
+
+class Stream(Capture):
+    """A network camera, such as MJPEG over HTTP or H.264 over RTSP. Frames are stamped as they arrive.
+
+    Raises `SourceError` if it never gives a picture. Once it has, it reconnects for as long as it is read.
+    The address of a video with an end plays once, at its own rate.
+    """
+
+    live = True
+
+    def __init__(self, url: str, *, rotate: int = 0, mirrored: bool = False) -> None:
+        super().__init__(rotate=rotate, mirrored=mirrored)
+        try:
+            parts = urlsplit(url)
+        except ValueError:
+            parts = urlsplit("")
+        if parts.scheme not in SCHEMES or not parts.hostname:
+            raise SourceError("That is not a stream's address. Give one such as http://HOST/video or rtsp://HOST/live.")
+        self._url = parts.scheme + url.strip()[len(parts.scheme) :]
+        self._name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+    def __str__(self) -> str:
+        """The address without its password or query, which must stay out of logs."""
+        return self._name
+
+    def _shots(self, monitor: Monitor) -> Shots:
+        seen = False
+        while not monitor.stopping.is_set():
+            reason = "it sent no picture"
+            try:
+                with av.open(
+                    self._url, container_options=_OPTIONS, timeout=_TIMEOUT_S, metadata_errors="replace"
+                ) as container:
+                    pacer = Pacer(monitor.stopping) if container.duration else None
+                    for image, time_s in decode(container, video_stream(container, str(self))):
+                        if pacer and time_s is not None:
+                            pacer.wait(time_s)
+                        seen = True
+                        monitor.recovered(f"{self} is back.")
+                        yield image, time.perf_counter()
+                    if pacer and seen:
+                        return
+            except av.ExitError:
+                reason = "no answer"
+            except av.FFmpegError as error:
+                reason = error.strerror or reason
+            except SourceError:
+                if not seen:
+                    raise
+            if not seen:
+                raise SourceError(f"Cannot play {self} ({reason}). Check the address, and that the camera is on.")
+            monitor.trouble(f"{self} has stopped. Reconnecting; check the camera's power and network.")
+            monitor.stopping.wait(RETRY_S)
