@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
+from barefaced.capture.eye_image import EyeImages
 from barefaced.face.arrays import Image
 
 
@@ -16,3 +17,5 @@ class Frame:
     """The frame's number in its source, from 0. Dropped frames leave gaps."""
     arrived_s: float = field(default_factory=time.perf_counter)
     """`time.perf_counter()` when the frame came in; latency is measured from here."""
+    eyes: EyeImages = (None, None)
+    """What the left and the right eye camera showed at this time."""

@@ -1,0 +1,1 @@
+"""Near-infrared pictures of eyes in; pupils, lids, gaze and brows out."""

@@ -1,0 +1,78 @@
+"""Both eyes at once: `EyePair().track(frame.eyes)`."""
+
+from dataclasses import replace
+
+import cv2
+
+from barefaced.capture.eye_image import EyeImage, EyeImages
+from barefaced.face.eye import EyeReading, Side
+from barefaced.tracking.eyes.tracker import EyeTracker
+
+_SIDES = (Side.LEFT, Side.RIGHT)
+_SWAPPED_ODDS = 2.0
+"""The log odds, summed over both cameras, at which they are taken to show each other's eyes."""
+_UNNOTICED = 0.3
+"""How much further than both its neighbours a skipped picture's lid must be shut to be shown in their place."""
+
+
+class EyePair:
+    """Tracks each eye by itself, so that a wink is one-sided, and notices cameras that were plugged in swapped.
+
+    It costs nothing until it is given a picture.
+    """
+
+    def __init__(self) -> None:
+        self._streams = [_Stream(side) for side in _SIDES]
+        self._crossed = False
+
+    def track(self, eyes: EyeImages) -> tuple[EyeReading | None, EyeReading | None]:
+        """The readings of the left eye and the right; None for one with no picture."""
+        readings = self._read(eyes)
+        odds = [stream.tracker.contrary if stream.tracker else 0.0 for stream in self._streams]
+        # One mirrored camera is a mount. Two are far more often a pair of cables in each other's sockets.
+        contrary = min(odds) > 0 and sum(odds) > _SWAPPED_ODDS
+        if contrary and all(eye and (eye.mount is None or eye.mount.found) for eye in eyes):
+            self._streams, self._crossed, contrary = [_Stream(side) for side in _SIDES], not self._crossed, False
+            readings = self._read(eyes)
+        left, right = (r and replace(r, swapped=True) if self._crossed or contrary else r for r in readings)
+        return left, right
+
+    def _read(self, eyes: EyeImages) -> list[EyeReading | None]:
+        pictures = eyes
+        if self._crossed:
+            # A mount is remembered for the camera on one eye, whichever socket that camera is in.
+            (left, right), mounts = eyes, [eye.mount if eye else None for eye in eyes]
+            pictures = right and replace(right, mount=mounts[0]), left and replace(left, mount=mounts[1])
+        return [eye and stream.read(eye) for stream, eye in zip(self._streams, pictures, strict=True)]
+
+
+class _Stream:
+    def __init__(self, side: Side) -> None:
+        self._side = side
+        self.tracker: EyeTracker | None = None
+        self._last: EyeReading | None = None
+
+    def read(self, eye: EyeImage) -> EyeReading:
+        self.tracker = self.tracker or EyeTracker(self._side, eye.mount)
+        before = self._last
+        if before and before.time_s == eye.time_s:
+            return before
+        odd = _odd_one_out(before, eye) if before and before.ok else None
+        between = self.tracker.track(odd.image, odd.time_s) if odd else None
+        self._last = now = self.tracker.track(eye.image, eye.time_s)
+        if before and between and between.openness < min(before.openness, now.openness) - _UNNOTICED:
+            return between
+        return now
+
+
+def _odd_one_out(before: EyeReading, eye: EyeImage) -> EyeImage | None:
+    """The skipped picture, if any, that is less like both of its neighbours than they are like each other."""
+    skipped = [other for other in eye.skipped if other.image.shape == eye.image.shape == before.image.shape]
+    if not skipped:
+        return None
+    step = max(len(eye.image) // 40, 1)
+    ends = [before.image[::step, ::step].copy(), eye.image[::step, ::step].copy()]
+    oddness = [min(cv2.norm(other.image[::step, ::step], end, cv2.NORM_L1) for end in ends) for other in skipped]
+    return (
+        skipped[oddness.index(max(oddness))] if max(oddness) > 1.2 * cv2.norm(ends[0], ends[1], cv2.NORM_L1) else None
+    )

@@ -1,0 +1,47 @@
+"""What is usual for one eye in one headset, learnt as it goes."""
+
+import math
+
+import numpy as np
+
+from barefaced.face.arrays import Floats
+
+
+class Rest:
+    """A value's resting level: a median that the first moments set, and that then moves only slowly.
+
+    A mean, or a quick median, would follow a long frown or a long look to one side and so erase it.
+    """
+
+    def __init__(self, drift_per_s: float, start: float | None = None, quick_s: float = 0.3) -> None:
+        self._drift_per_s, self._quick_s = drift_per_s, quick_s
+        self._first: list[float] = []
+        self._seen_s = 0.0
+        self.value = start
+
+    def learn(self, measured: float, dt_s: float) -> float:
+        self._seen_s += dt_s
+        if self.value is None or (self._seen_s <= self._quick_s and len(self._first) < 200):
+            self._first.append(measured)
+            self.value = float(np.median(self._first))
+        else:
+            reach = self._drift_per_s * dt_s
+            self.value += min(max(measured - self.value, -reach), reach)
+        return self.value
+
+
+class SteadyCorners:
+    """The eye's corners without their noise. The camera rides on the head, so they move only when the headset slips."""
+
+    def __init__(self, corners: Floats) -> None:
+        self.corners = corners
+        self._drift = np.zeros((2, 2))
+        self._count = 1
+
+    def learn(self, corners: Floats, dt_s: float, px_per_mm: float) -> None:
+        self._count += 1
+        miss = corners - self.corners
+        self._drift += (miss - self._drift) * min(dt_s / 0.15, 0.5)
+        slip_mm = math.hypot(*self._drift.mean(0)) / px_per_mm
+        slipping = min(max(slip_mm - 1.5, 0), 1) * min(dt_s / 0.15, 0.5)
+        self.corners = self.corners + miss * max(1 / self._count, dt_s / 4, slipping)
