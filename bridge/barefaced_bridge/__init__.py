@@ -1,1 +1,5 @@
-"""Outputs, outside trackers and the command line, on top of the Barefaced SDK."""
+"""Outputs, outside trackers and the command line, on top of the Barefaced SDK. `__init__.pyi` lists the names."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

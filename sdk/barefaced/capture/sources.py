@@ -36,8 +36,8 @@ def open_source(
     which = None if given_as_path else _camera_named(text)
     if which is not None:
         return Camera(which, width=width, height=height, fps=fps, rotate=rotate, mirrored=mirrored)
-    path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path's raises for an unknown user)
-    if os.path.isdir(path) or path.suffix.lower() in SUFFIXES:  # noqa: PTH112 (Path's raises for a bad name)
+    path = Path(os.path.expanduser(text))
+    if os.path.isdir(path) or path.suffix.lower() in SUFFIXES:
         return Pictures(path, fps=fps, rotate=rotate, mirrored=mirrored)
     return VideoFile(path, rotate=rotate, mirrored=mirrored)
 

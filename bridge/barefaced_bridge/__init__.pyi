@@ -1,0 +1,12 @@
+from .csv_file import CsvRecorder as CsvRecorder
+from .livelink import LiveLink as LiveLink
+from .livelink import LiveLinkPacket as LiveLinkPacket
+from .livelink import PacketError as PacketError
+from .osc import Osc as Osc
+from .ports import DEFAULT_PORTS as DEFAULT_PORTS
+from .settings import Settings as Settings
+from .settings import SettingsError as SettingsError
+from .settings import load_settings as load_settings
+from .settings import settings_path as settings_path
+from .video_file import VideoRecorder as VideoRecorder
+from .virtual_camera import VirtualCamera as VirtualCamera

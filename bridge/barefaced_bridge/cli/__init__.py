@@ -1,0 +1,55 @@
+"""The `barefaced` command: one module for each subcommand, which imports what it needs only when it runs."""
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from barefaced import BarefacedError
+from barefaced_bridge.cli.cameras import cameras
+from barefaced_bridge.cli.console import console_log
+from barefaced_bridge.cli.enrol import enrol
+from barefaced_bridge.cli.models import models
+from barefaced_bridge.cli.run import RunCommand, run
+
+# Plain help: loading rich for it would take longer than all the rest.
+app = typer.Typer(
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(enrol)
+app.command("enroll", hidden=True)(enrol)
+app.command(cls=RunCommand)(run)
+app.command()(cameras)
+app.command()(models)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("barefaced", version("barefaced"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_show_version)] = False,
+) -> None:
+    """Gives people in VR headsets their face back, as video and as expression curves."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    # A service manager's request to stop finishes the files as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with console_log() as console:
+        try:
+            app(arguments, prog_name="barefaced")
+        except BarefacedError as error:
+            if str(error) not in console.recent:
+                print(error, file=sys.stderr)
+            sys.exit(1)

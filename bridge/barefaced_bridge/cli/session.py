@@ -1,0 +1,57 @@
+"""Driving a runtime from a terminal, until it ends or Ctrl-C is pressed."""
+
+import asyncio
+import gc
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import typer
+
+from barefaced import Capture, Runtime, SinkError, Stats
+from barefaced_bridge.cli.console import Show, progress_bar
+
+log = logging.getLogger(__name__)
+
+INTERRUPTED = 130
+
+
+def run_to_end(runtime: Runtime, source: Capture, stats_files: Sequence[Path]) -> None:
+    try:
+        with progress_bar() as show:
+            asyncio.run(_watch(runtime, source, show))
+    except KeyboardInterrupt:
+        if not source.live:  # For a camera this is the ordinary end, but a file is left unfinished.
+            raise typer.Exit(INTERRUPTED) from None
+    finally:
+        if (stats := runtime.stats).frames:
+            for path in stats_files:
+                _write_stats(path, stats)
+    log.info("%d frames, %d dropped, %.1f ms of work for each.", stats.frames, stats.dropped, stats.compute_ms.mean)
+
+
+async def _watch(runtime: Runtime, source: Capture, show: Show) -> None:
+    async with runtime:
+        gc.freeze()  # A full collection over all that was imported would pause every thread for several frames.
+        if source.live:
+            log.info("Running. Press Ctrl-C to stop.")
+        progress = asyncio.create_task(_show_progress(runtime, source.frame_count, show))
+        try:
+            await runtime.wait()
+        finally:
+            progress.cancel()
+
+
+async def _show_progress(runtime: Runtime, frame_count: int | None, show: Show) -> None:
+    while True:
+        frames = runtime.stats.frames
+        show("Running", frames, frames / frame_count if frame_count else None)
+        await asyncio.sleep(0.5)
+
+
+def _write_stats(path: Path, stats: Stats) -> None:
+    try:
+        path.write_text(json.dumps(stats.as_dict(), indent=2) + "\n", "utf-8")
+    except OSError as error:
+        raise SinkError(f"Cannot write {path} ({error.strerror}). Check that the disk has room.") from error

@@ -1,0 +1,125 @@
+"""The restored picture as a webcam for other programs. This is the only module that loads pyvirtualcam (GPLv2)."""
+
+import logging
+import sys
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from barefaced import Image, Monitor, Needs, Result, Sink, SinkError, feeding_camera, letterbox
+
+log = logging.getLogger(__name__)
+
+STALE_S = 0.5
+"""After this long with no new picture, the last one fades to a card, over as long again."""
+
+_MODPROBE = "`sudo modprobe v4l2loopback devices=1 exclusive_caps=1 card_label=Barefaced`"
+_SET_UP = {
+    "linux": f"Install v4l2loopback-dkms, then run {_MODPROBE}.",
+    "win32": "Install OBS Studio 26 or later, which brings the driver. OBS itself need not run.",
+    "darwin": "Install OBS Studio 30 or later, start and stop its virtual camera once, approve the system extension "
+    "in System Settings, and restart.",
+}
+_FIXES = {
+    "permission": "Run `sudo usermod -aG video $USER`, and log in again.",
+    "in use": "Close the program that feeds it, or load v4l2loopback with devices=2.",
+    "not a video output device": "Name a v4l2loopback device that no other program feeds, or name none.",
+    "could not be started": "Stop the virtual camera in OBS, and any other copy of Barefaced: only one can feed it.",
+}
+
+
+class VirtualCamera(Sink):
+    """Sends one size at a steady rate, whatever the source does, and a card whenever there is no fresh picture.
+
+    Once it is open, `device` is the one in use.
+    """
+
+    needs = Needs.IMAGE
+    live = True
+
+    def __init__(self, width: int = 1280, height: int = 720, fps: float = 30, *, device: str | None = None) -> None:
+        if not all(16 <= side <= 4096 and side % 2 == 0 for side in (width, height)) or not 1 <= fps <= 120:
+            raise SinkError(
+                f"A virtual camera cannot be {width}x{height} at {fps:g} fps. Give even sides, such as 1280x720 at 30."
+            )
+        self.width, self.height, self.fps, self.device = width, height, fps, device
+        self._resources = ExitStack()
+
+    def __str__(self) -> str:
+        return "The virtual camera"
+
+    def open(self, monitor: Monitor, fps: float) -> None:
+        import pyvirtualcam
+
+        with ExitStack() as resources:
+            try:
+                camera = pyvirtualcam.Camera(
+                    self.width, self.height, self.fps, fmt=pyvirtualcam.PixelFormat.BGR, device=self.device
+                )
+            except RuntimeError as error:
+                raise SinkError(explain(str(error), sys.platform)) from error
+            resources.callback(camera.close)
+            self.device = camera.device
+            resources.enter_context(feeding_camera(camera.device))
+            self._card, self._latest = _card(self.width, self.height), (np.empty(0), -np.inf)
+            self._error: Exception | None = None
+            closing = threading.Event()
+            clock = threading.Thread(target=self._tick, args=(camera, closing), name="barefaced camera", daemon=True)
+            clock.start()
+            resources.callback(clock.join)
+            resources.callback(closing.set)
+            self._resources = resources.pop_all()
+        log.info('The virtual camera is on. In Zoom, Teams or Meet, pick the camera "%s".', _label(camera.device))
+
+    def send(self, result: Result) -> None:
+        if self._error:
+            raise SinkError(explain(str(self._error), sys.platform)) from self._error
+        self._latest = letterbox(result.image, self.width, self.height), time.perf_counter()
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def _tick(self, camera: Any, closing: threading.Event) -> None:
+        due_s = time.perf_counter()
+        try:
+            while not closing.is_set():
+                camera.send(self._picture())
+                due_s = max(due_s + 1 / self.fps, time.perf_counter())  # No burst to catch up after a stall.
+                time.sleep(max(0, due_s - time.perf_counter()))
+            camera.send(self._card)  # Some drivers go on showing the last picture.
+        except Exception as error:
+            self._error = error
+
+    def _picture(self) -> Image:
+        image, when_s = self._latest
+        fade = (time.perf_counter() - when_s) / STALE_S - 1
+        if fade <= 0:
+            return image
+        return self._card if fade >= 1 else cv2.addWeighted(image, 1 - fade, self._card, fade, 0)
+
+
+def explain(failure: str, platform: str) -> str:
+    """pyvirtualcam's lines, one for each back end, as one line that ends with the set-up step for the system."""
+    lines = [line.partition("backend: ")[2] or line for line in failure.splitlines()] or ["no driver"]
+    known = ((line, fix) for line in lines for symptom, fix in _FIXES.items() if symptom in line.lower())
+    cause, fix = next(known, (lines[0], _SET_UP.get(platform, _SET_UP["linux"])))
+    return f"The virtual camera is not available ({cause.split('. ')[0].rstrip('.!')}). {fix}"
+
+
+def _label(device: str) -> str:
+    """On Linux the device is a path, but programs list it by its card label."""
+    name = Path("/sys/class/video4linux", Path(device).name, "name")
+    return name.read_text("utf-8", "replace").strip() if device.startswith("/dev/") and name.exists() else device
+
+
+def _card(width: int, height: int) -> Image:
+    card = np.full((height, width, 3), 32, np.uint8)
+    text, font, scale = "Back in a moment", cv2.FONT_HERSHEY_SIMPLEX, min(width, height) / 500
+    (text_width, text_height), _ = cv2.getTextSize(text, font, scale, 2)
+    origin = (width - text_width) // 2, (height + text_height) // 2
+    return cv2.putText(card, text, origin, font, scale, (200, 200, 200), 2, cv2.LINE_AA)

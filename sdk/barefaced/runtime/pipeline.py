@@ -1,0 +1,149 @@
+"""The three loops of a run, one for each thread: capture, tracking with expression, and synthesis.
+
+Expression follows tracking on the same thread because it is short: a hop would only add to the curves' delay.
+"""
+
+import time
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+
+from barefaced.capture.frame import Frame
+from barefaced.capture.pacer import Pacer
+from barefaced.runtime.events import Emit, FaceWatcher, Status, monitor_for
+from barefaced.runtime.mailbox import Mailbox
+from barefaced.runtime.outlets import Outlet
+from barefaced.runtime.protocols import Source
+from barefaced.runtime.result import Needs, Result
+from barefaced.runtime.silence import SILENCE_S, STEP_S, easing_to_rest
+from barefaced.runtime.stages import Stages
+from barefaced.runtime.stats import Meter
+
+
+@dataclass(frozen=True)
+class _Job:
+    result: Result
+    outlets: list[Outlet]
+    compute_s: float
+
+
+class Pipeline:
+    def __init__(self, source: Source, stages: Stages, meter: Meter, emit: Emit) -> None:
+        self.outlets: tuple[Outlet, ...] = ()
+        """Replaced on the event loop and never changed, so that the threads need no lock."""
+        self._source, self._stages, self._meter, self._emit = source, stages, meter, emit
+        self._monitor = monitor_for(source, emit, Status.SOURCE_TROUBLE, Status.SOURCE_RECOVERED)
+        self._silence = monitor_for(source, emit, Status.SOURCE_TROUBLE, Status.SOURCE_RECOVERED)
+        self.stopping = self._monitor.stopping
+        self.source_error: Exception | None = None
+        self._frames: Mailbox[Frame] = Mailbox(1)
+        self._jobs: Mailbox[_Job] = Mailbox(1)
+
+    @property
+    def _whole(self) -> bool:
+        """Whether every frame is processed, by waiting where a live run would drop."""
+        return not (self._source.live or any(outlet.live for outlet in self.outlets))
+
+    def attach(self, outlet: Outlet) -> None:
+        self.outlets = (*self.outlets, outlet)
+
+    def detach(self, outlet: Outlet) -> None:
+        self.outlets = tuple(other for other in self.outlets if other is not outlet)
+        outlet.mailbox.close()
+
+    def stop(self) -> None:
+        """Ends the input. What was captured still flows to the end."""
+        self.stopping.set()
+        self._frames.close()
+        for outlet in self.outlets:
+            outlet.mailbox.release()
+
+    def capture(self) -> None:
+        pacer, frames = Pacer(self.stopping), None
+        try:
+            frames = self._source.frames(self._monitor)
+            for frame in frames:
+                if whole := self._whole:
+                    pacer.reset()
+                elif not self._source.live:
+                    pacer.wait(frame.time_s)
+                    frame = replace(frame, arrived_s=time.perf_counter())
+                if self.stopping.is_set():
+                    break
+                self._meter.drop("tracking", self._frames.put(frame, wait=whole))
+        except Exception as error:
+            self.source_error = error
+        finally:
+            self._frames.close()
+            if isinstance(frames, Generator):
+                frames.close()
+
+    def track(self) -> None:
+        watcher, last = FaceWatcher(enrolled=self._stages.profile is not None), None
+        try:
+            while (frame := self._next_frame(last)) is not None:
+                outlets = self.outlets
+                last, compute_s = self._analyse(frame, any(Needs.EXPRESSION in outlet.needs for outlet in outlets))
+                self._offer(last, [outlet for outlet in outlets if Needs.IMAGE not in outlet.needs])
+                if viewers := [outlet for outlet in outlets if Needs.IMAGE in outlet.needs]:
+                    self._meter.drop("synthesis", self._jobs.put(_Job(last, viewers, compute_s), wait=self._whole))
+                else:
+                    self._finished(frame, compute_s)
+                for event in watcher.changes(last.state):
+                    self._emit(event)
+        except BaseException:
+            self.stop()
+            raise
+        finally:
+            self._jobs.close()
+
+    def synthesise(self) -> None:
+        try:
+            for job in self._jobs:
+                synthesiser, started_s = self._stages.synthesiser, time.perf_counter()
+                image = synthesiser.restore(job.result.frame, job.result.state)
+                self._finished(job.result.frame, job.compute_s + self._time("synthesis", started_s))
+                self._offer(job.result.with_image(image), job.outlets)
+        except BaseException:
+            self._jobs.close()
+            self.stop()
+            raise
+
+    def _analyse(self, frame: Frame, with_expression: bool) -> tuple[Result, float]:
+        started_s = time.perf_counter()
+        state = self._stages.tracker.track(frame)
+        compute_s = self._time("tracking", started_s)
+        if not with_expression:
+            return Result(frame, state), compute_s
+        estimator, started_s = self._stages.estimator, time.perf_counter()
+        return Result(frame, state, estimator.estimate(frame, state)), compute_s + self._time("expression", started_s)
+
+    def _next_frame(self, last: Result | None) -> Frame | None:
+        """While a live source is silent, live outputs of curves are eased to rest instead of left frozen."""
+        if last is None or not self._source.live:
+            return self._frames.get()
+        fillers, timeout_s = easing_to_rest(last), SILENCE_S
+        while True:
+            try:
+                frame = self._frames.get(timeout_s)
+            except TimeoutError:
+                if (filler := next(fillers, None)) is not None:
+                    self._offer(filler, [out for out in self.outlets if out.live and out.needs == Needs.EXPRESSION])
+                elif not self._monitor.troubled:
+                    self._silence.trouble(f"{self._source} has stopped sending pictures. Check its cable or network.")
+                timeout_s = STEP_S if filler else SILENCE_S
+                continue
+            if frame is not None:
+                self._silence.recovered(f"{self._source} is sending pictures again.")
+            return frame
+
+    def _offer(self, result: Result, outlets: list[Outlet]) -> None:
+        for outlet in outlets:
+            outlet.offer(result, wait=self._whole)
+
+    def _time(self, stage: str, started_s: float) -> float:
+        self._meter.time(stage, seconds := time.perf_counter() - started_s)
+        return seconds
+
+    def _finished(self, frame: Frame, compute_s: float) -> None:
+        self._meter.time("compute", compute_s)
+        self._time("latency", frame.arrived_s)
