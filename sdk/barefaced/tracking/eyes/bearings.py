@@ -61,6 +61,8 @@ class Bearings:
         best: dict[_Way, Candidate] = {}
         for candidate in allowed:
             best.setdefault(self._way(candidate), candidate)
+        for way in self._votes:
+            self._votes[way] *= 0.7  # the first pictures are often badly exposed
         for way, candidate in best.items():
             self._votes[way] += max(candidate.merit - self._doubt(candidate) - _WORST, 0)
         leader = best.get(max(self._votes, key=self._votes.__getitem__))

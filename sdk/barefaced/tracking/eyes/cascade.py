@@ -17,6 +17,7 @@ from barefaced.tracking.eyes.features import Pyramid, describe
 from barefaced.tracking.eyes.outline import POINTS
 
 VERSION = 1
+WEIGHTS = resources.files("barefaced") / "weights" / "eye_outline.npz"
 STEPS_MM = (2.6, 1.8, 1.3, 0.9, 0.6)
 """How far apart each stage samples the picture. The first two find an eye; the rest follow it."""
 FOLLOWING = range(2, len(STEPS_MM))
@@ -65,7 +66,7 @@ class Cascade:
 
 @cache
 def shipped_cascades() -> tuple[Cascade, ...]:
-    with resources.files(__package__).joinpath("outline.npz").open("rb") as file, np.load(file) as stored:
+    with WEIGHTS.open("rb") as file, np.load(file) as stored:
         if stored["version"] != VERSION:
             raise ModelError("The eye tracker's weights are of another version. Reinstall barefaced.")
         means, stages, judges = stored["means"], stored["stages"].astype("f4"), stored["judges"].astype("f4")

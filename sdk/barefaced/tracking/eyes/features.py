@@ -30,13 +30,19 @@ def pyramid_of(image: Image) -> Pyramid:
 
 
 @compiled
+def level_for(step_px: float) -> int:
+    """The level that can be sampled this sparsely with little aliasing."""
+    return min(max(int(math.log2(step_px + 1e-9) + 0.3), 0), _LEVELS - 1)
+
+
+@compiled
 def describe(pyramid: Pyramid, outlines: Floats, flipped: Floats, step_mm: float) -> Floats:
     """(n, FEATURES) for (n, POINTS, 2) outlines in pixels, sampled every `step_mm` along the axes of each eye."""
     features = np.ones((len(outlines), FEATURES), np.float32)
     window = np.empty((_SIDE + 1, _SIDE + 1), np.float32)
     for n in range(len(outlines)):
         ax, ay = (outlines[n, 1] - outlines[n, 0]) * step_mm / EYE_WIDTH_MM
-        level = min(max(int(math.log2(math.hypot(ax, ay) + 1e-9) + 0.3), 0), _LEVELS - 1)
+        level = level_for(math.hypot(ax, ay))
         image, shrink = pyramid[level], 0.5**level
         ax, ay = ax * shrink, ay * shrink
         bx, by = (ay, -ax) if flipped[n] else (-ay, ax)

@@ -6,14 +6,19 @@ import numpy as np
 
 from barefaced.face.arrays import Floats, Image
 from barefaced.face.crop import carry
-from barefaced.face.eye import EYE_WIDTH_MM, EyeReading, Mount, Side
+from barefaced.face.eye import EyeReading, Mount, Side
 from barefaced.tracking.eyes import outline as eye
+from barefaced.tracking.eyes.brow import BrowFollower
 from barefaced.tracking.eyes.cascade import FOLLOWING
 from barefaced.tracking.eyes.features import Pyramid
 from barefaced.tracking.eyes.meaning import Gaze, Lid
-from barefaced.tracking.eyes.pupil import find_pupil
-from barefaced.tracking.eyes.rest import Rest, SteadyCorners
+from barefaced.tracking.eyes.pupil import Pupil, find_pupil
+from barefaced.tracking.eyes.rest import Rest
 from barefaced.tracking.eyes.search import Candidate, presence_of
+from barefaced.tracking.eyes.steady import SteadyCorners
+
+_PUPIL_GAP_MM = 2.5
+"""The narrowest gap between the lids in which a pupil is looked for."""
 
 
 class Follower:
@@ -23,9 +28,12 @@ class Follower:
         self._side, self._cascade = side, found.cascade
         self.flipped, self.size, self.presence = found.flipped, size, found.presence
         self.iris: Floats = found.corners.mean(0)
-        self._steady = SteadyCorners(found.corners)
+        self._steady = SteadyCorners(found.corners, found.flipped)
+        self._pupil: Pupil | None = None
+        self._pupil_missed_s = math.inf
         self._lid = Lid()
         self._gaze = Gaze(side, found.cascade.mean[eye.IRIS], found.cascade.oblique)
+        self._brow_follower = BrowFollower()
         self._brow = Rest(drift_per_s=0.08)
         self._iris_mm = Rest(drift_per_s=0.3)
         self._frontal: float | None = None
@@ -35,31 +43,39 @@ class Follower:
         return self._steady.corners
 
     @property
-    def _px_per_mm(self) -> float:
-        return math.hypot(*(self.corners[1] - self.corners[0])) / EYE_WIDTH_MM
+    def open(self) -> bool:
+        return not self._lid.blinking and self._lid.openness > 0.7
 
-    def agrees_with(self, found: Candidate) -> bool:
-        near = np.abs(found.corners - self.corners).max() < 5 * self._px_per_mm
-        return bool(near) and found.cascade is self._cascade and found.flipped == self.flipped
+    def yields_to(self, found: Candidate) -> bool:
+        """Whether a search found something else. Starting afresh forgets the rest values, so a near miss is kept."""
+        if found.cascade is not self._cascade or found.flipped != self.flipped:
+            return True
+        miss_mm = np.abs(found.corners - self.corners).max() / self._steady.px_per_mm
+        return bool(miss_mm > 14 or (miss_mm > 5 and found.presence > self.presence + 2))
 
     def read(self, pyramid: Pyramid, time_s: float, dt_s: float, mount: Mount | None) -> EyeReading:
-        cascade, flipped, scale = self._cascade, np.array([self.flipped]), self._px_per_mm
-        fitted = cascade.fit(pyramid, cascade.place(self.corners[None], flipped), flipped, FOLLOWING)
-        outline, verdict = fitted[0], float(cascade.judge(pyramid, fitted, flipped)[0, 0])
-        opening_mm = eye.opening_of(carry(eye.left_from_image(self.corners, self.flipped), outline))
-        pupil = find_pupil(pyramid, outline[eye.IRIS], scale) if opening_mm > 2.5 else None
+        cascade, scale = self._cascade, self._steady.px_per_mm
+        self._steady.watch(pyramid)
+        outline, pupil = self._locate(pyramid)
+        verdict = float(cascade.judge(pyramid, outline[None], np.array([self.flipped]))[0, 0])
+        opening_mm = self._opening_mm(outline)
+        self._pupil = pupil
         self.presence = presence_of(verdict, pupil.quality if pupil else 0.6 * (opening_mm < 5))
         self._lid.read(opening_mm, pupil is not None, dt_s)
         steady = self.presence > 0 and not self._lid.blinking
         if steady:
-            self._steady.learn(outline[eye.CORNERS], dt_s, scale)
-        to_left = eye.left_from_image(self.corners, self.flipped)
+            self._steady.learn(outline[eye.CORNERS], dt_s)
+        to_left = self._steady.to_left
         points = carry(to_left, outline)
-        if steady:
+        self._pupil_missed_s = 0 if pupil else self._pupil_missed_s + dt_s * steady
+        # The iris is the coarser guide, so it stands in only for a pupil that stays hidden, or is lit from behind.
+        if steady and (pupil or self._pupil_missed_s > 0.15):
             self.iris = pupil.centre if pupil else outline[eye.IRIS]
             self._gaze.read(carry(to_left, self.iris), dt_s)
             self._iris_mm.learn(eye.iris_radius_of(points), dt_s)
-        height_mm = -float(points[eye.BROW, 1].mean()) if self._within(outline[eye.BROW], 1.5).any() else None
+        height_mm = None
+        if not cascade.oblique:
+            height_mm = self._brow_follower.read(pyramid, to_left, -float(points[eye.BROW, 1].mean()), dt_s)
         return EyeReading(
             self._side,
             time_s,
@@ -81,8 +97,31 @@ class Follower:
             mount=mount,
         )
 
+    def _locate(self, pyramid: Pyramid) -> tuple[Floats, Pupil | None]:
+        scale, flipped = self._steady.px_per_mm, np.array([self.flipped])
+
+        def fit(shift: Floats) -> Floats:
+            start = self._cascade.place((self.corners + shift)[None], flipped)
+            return np.asarray(self._cascade.fit(pyramid, start, flipped, FOLLOWING)[0])
+
+        outline = fit(np.zeros(2))
+        shift = (outline[eye.CORNERS] - self.corners).mean(0)
+        if np.abs(shift).max() > 0.8 * scale:  # The headset has jolted, and a fit is best from close by.
+            outline = fit(shift)
+        if self._opening_mm(outline) > _PUPIL_GAP_MM:
+            return outline, find_pupil(pyramid, outline[eye.IRIS], scale, self._pupil)
+        # After a large jolt the crease above an open eye can pass for a shut one. A whole pupil gives that away.
+        pupil = find_pupil(pyramid, self.iris, scale)
+        if pupil and pupil.quality > 0.75:
+            again = fit(pupil.centre - self.iris)
+            return (again if self._opening_mm(again) > 2 * _PUPIL_GAP_MM else outline), pupil
+        return outline, None
+
+    def _opening_mm(self, outline: Floats) -> float:
+        return eye.opening_of(carry(self._steady.to_left, outline))
+
     def _within(self, points: Floats, grace_mm: float) -> Floats:
-        grace = grace_mm * self._px_per_mm
+        grace = grace_mm * self._steady.px_per_mm
         return np.asarray(((points > -grace) & (points < np.add(self.size[::-1], grace))).all(1))
 
     def _fitness(self, small: Image, dt_s: float) -> float:

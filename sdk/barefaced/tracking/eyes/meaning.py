@@ -8,34 +8,45 @@ from barefaced.face.arrays import Floats
 from barefaced.face.eye import EYEBALL_MM, Side
 from barefaced.tracking.eyes.rest import Rest
 
-_SHUT_MM = 1.8
+_SHUT_MM = 1.5
 """What the cascade measures between lids that are closed: their margins have some thickness."""
 _USUAL_OPENING_MM = 9.5
-_BLINK_RATE_PER_S = 4.0
+_PURSUIT_PER_S = 2.0
 """A lid that follows the gaze down moves more slowly than this."""
 
 
 class Lid:
     def __init__(self) -> None:
         self._rest = Rest(drift_per_s=0.15)
-        self._recent = 0.0
+        self._peak = self._before_blink = self._level = self._level_s = 0.0
         self.openness = 1.0
-        self.blinking = False
+
+    @property
+    def blinking(self) -> bool:
+        return self._before_blink > 0
 
     def read(self, opening_mm: float, pupil_seen: bool, dt_s: float) -> None:
         if pupil_seen and opening_mm > 0.6 * (self._rest.value or _USUAL_OPENING_MM):
             self._rest.learn(opening_mm, dt_s)
         # The first moments may be a squint or a stare, so the usual eye has a say.
         rest = 0.75 * (self._rest.value or _USUAL_OPENING_MM) + 0.25 * _USUAL_OPENING_MM
-        before, self.openness = self.openness, min(max((opening_mm - _SHUT_MM) / (rest - _SHUT_MM), 0), 1.6)
-        self._recent = max(self.openness, self._recent - dt_s * 1.5)
-        closing = before - self.openness > max(_BLINK_RATE_PER_S * dt_s, 0.12)
-        self.blinking = closing or self.openness < max(0.25, 0.65 * self._recent)
+        self.openness = min(max((opening_mm - _SHUT_MM) / (rest - _SHUT_MM), 0), 1.6)
+        if self._peak - _PURSUIT_PER_S * dt_s - self.openness > 0.1 or self.openness < 0.25:
+            self._before_blink = self._before_blink or max(self._peak, 0.5)
+            self._level, self._level_s = self.openness, 0.0
+        elif self._before_blink:
+            # A blink is over when the lid is nearly back, or has come to rest somewhere else.
+            if self.openness > self._level + 0.05:
+                self._level, self._level_s = self.openness, 0.0
+            self._level_s += dt_s
+            if self.openness > 0.8 * self._before_blink or self._level_s > 0.09:
+                self._before_blink = 0.0
+        self._peak = max(self.openness, self._peak - _PURSUIT_PER_S * dt_s)
 
 
 class Gaze:
     def __init__(self, side: Side, ahead_mm: Floats, oblique: bool) -> None:
-        """`ahead_mm` is where most pupils lie when they look ahead. From the side that tells little, so it is learnt."""
+        """`ahead_mm` is where most pupils lie when they look ahead. From the side, it has to be learnt."""
         self._signs = np.array([1 if side is Side.LEFT else -1, -1])
         self._ahead = [Rest(0.04, start, quick_s=0.3 if oblique else -1) for start in ahead_mm]
         self.angles = np.zeros(2)

@@ -43,7 +43,7 @@ class EyePair:
             # A mount is remembered for the camera on one eye, whichever socket that camera is in.
             (left, right), mounts = eyes, [eye.mount if eye else None for eye in eyes]
             pictures = right and replace(right, mount=mounts[0]), left and replace(left, mount=mounts[1])
-        return [eye and stream.read(eye) for stream, eye in zip(self._streams, pictures, strict=True)]
+        return [stream.read(eye) if eye else None for stream, eye in zip(self._streams, pictures, strict=True)]
 
 
 class _Stream:
@@ -73,6 +73,5 @@ def _odd_one_out(before: EyeReading, eye: EyeImage) -> EyeImage | None:
     step = max(len(eye.image) // 40, 1)
     ends = [before.image[::step, ::step].copy(), eye.image[::step, ::step].copy()]
     oddness = [min(cv2.norm(other.image[::step, ::step], end, cv2.NORM_L1) for end in ends) for other in skipped]
-    return (
-        skipped[oddness.index(max(oddness))] if max(oddness) > 1.2 * cv2.norm(ends[0], ends[1], cv2.NORM_L1) else None
-    )
+    apart = cv2.norm(ends[0], ends[1], cv2.NORM_L1)
+    return skipped[oddness.index(max(oddness))] if max(oddness) > 1.2 * apart else None

@@ -7,7 +7,7 @@ import numpy as np
 
 from barefaced.face.arrays import Floats, Image
 from barefaced.tracking.eyes.compiled import compiled, sample
-from barefaced.tracking.eyes.features import Pyramid
+from barefaced.tracking.eyes.features import Pyramid, level_for
 
 _RAYS = 32
 _STEPS = 36
@@ -18,24 +18,26 @@ _STEP_MM = 0.15
 class Pupil:
     centre: Floats
     radius: float
-    roundness: float
-    """The short axis over the long one."""
     quality: float
     """The share of its rim that was seen."""
 
 
-def find_pupil(pyramid: Pyramid, near: Floats, px_per_mm: float) -> Pupil | None:
-    """The pupil within a few millimetres of a point."""
-    level = min(max(int(math.log2(px_per_mm / 3.5)), 0), len(pyramid) - 1)
+def find_pupil(pyramid: Pyramid, near: Floats, px_per_mm: float, before: Pupil | None = None) -> Pupil | None:
+    """The pupil within a few millimetres of a point. `before` is the last picture's."""
+    level = level_for(0.23 * px_per_mm)
     zoom = 2**level
     image, scale = pyramid[level], px_per_mm / zoom
-    best = None
+    best, best_merit = None, 0.45
     # The darkest spot can be a shadow in the iris, or a corner of the pupil behind a glint.
-    for seed in (_darkest(image, near[0] / zoom, near[1] / zoom, scale), near / zoom):
+    seeds = [np.array(_darkest(image, near[0] / zoom, near[1] / zoom, scale)), near / zoom]
+    if before and math.hypot(*(before.centre - near)) < 4 * px_per_mm:
+        seeds.insert(0, before.centre / zoom)
+    for seed in seeds:
         x, y, radius, roundness, quality = _fit(image, seed[0], seed[1], scale)
-        if quality > (best.quality if best else 0.45) and roundness > 0.4 and 0.6 < radius / scale < 4.6:
-            best = Pupil(np.array([x, y]) * zoom, radius * zoom, roundness, quality)
-            if quality > 0.75:
+        merit = quality - (min(abs(radius * zoom / before.radius - 1), 0.3) if before else 0)
+        if merit > best_merit and roundness > 0.4 and 0.6 < radius / scale < 4.2:
+            best, best_merit = Pupil(np.array([x, y]) * zoom, radius * zoom, quality), merit
+            if merit > 0.75:
                 break
     return best
 
@@ -50,9 +52,8 @@ def _darkest(image: Image, x: float, y: float, scale: float) -> tuple[float, flo
     best, best_x, best_y = 1e9, x, y
     for row in range(1, 14):
         for column in range(1, 14):
-            cost = grid[row - 1 : row + 2, column - 1 : column + 2].mean() + 0.006 * (
-                (row - 7) ** 2 + (column - 7) ** 2
-            )
+            cost = grid[row - 1 : row + 2, column - 1 : column + 2].mean()
+            cost += 0.006 * ((row - 7) ** 2 + (column - 7) ** 2)
             if cost < best:
                 best, best_x, best_y = cost, x + (column - 7) * scale / 2, y + (row - 7) * scale / 2
     return best_x, best_y

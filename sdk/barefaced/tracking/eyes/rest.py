@@ -1,10 +1,6 @@
 """What is usual for one eye in one headset, learnt as it goes."""
 
-import math
-
 import numpy as np
-
-from barefaced.face.arrays import Floats
 
 
 class Rest:
@@ -28,20 +24,3 @@ class Rest:
             reach = self._drift_per_s * dt_s
             self.value += min(max(measured - self.value, -reach), reach)
         return self.value
-
-
-class SteadyCorners:
-    """The eye's corners without their noise. The camera rides on the head, so they move only when the headset slips."""
-
-    def __init__(self, corners: Floats) -> None:
-        self.corners = corners
-        self._drift = np.zeros((2, 2))
-        self._count = 1
-
-    def learn(self, corners: Floats, dt_s: float, px_per_mm: float) -> None:
-        self._count += 1
-        miss = corners - self.corners
-        self._drift += (miss - self._drift) * min(dt_s / 0.15, 0.5)
-        slip_mm = math.hypot(*self._drift.mean(0)) / px_per_mm
-        slipping = min(max(slip_mm - 1.5, 0), 1) * min(dt_s / 0.15, 0.5)
-        self.corners = self.corners + miss * max(1 / self._count, dt_s / 4, slipping)

@@ -65,9 +65,8 @@ def presence_of(verdict: float, pupil_quality: float) -> float:
 def _finish(cascade: Cascade, pyramid: Pyramid, outlines: Floats, flipped: Floats) -> list[Candidate]:
     outlines = cascade.fit(pyramid, cascade.place(outlines[:, eye.CORNERS], flipped), flipped, range(1, FOLLOWING.stop))
     found = []
-    for outline, flip, (verdict, hand) in zip(
-        outlines, flipped, cascade.judge(pyramid, outlines, flipped), strict=True
-    ):
+    verdicts = cascade.judge(pyramid, outlines, flipped)
+    for outline, flip, (verdict, hand) in zip(outlines, flipped, verdicts, strict=True):
         width = float(np.linalg.norm(outline[1] - outline[0]))
         if 0.15 < width / max(pyramid[0].shape) < 1.3:
             pupil = find_pupil(pyramid, outline[eye.IRIS], width / EYE_WIDTH_MM)

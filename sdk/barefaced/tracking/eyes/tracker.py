@@ -6,13 +6,18 @@ import numpy as np
 from barefaced.face.arrays import Image
 from barefaced.face.eye import EyeReading, Health, Mount, Side
 from barefaced.tracking.eyes.bearings import Bearings
+from barefaced.tracking.eyes.cascade import shipped_cascades
 from barefaced.tracking.eyes.features import Pyramid, pyramid_of
 from barefaced.tracking.eyes.follower import Follower
 from barefaced.tracking.eyes.health import HealthCheck
+from barefaced.tracking.eyes.pupil import find_pupil
+from barefaced.tracking.eyes.search import Candidate
 
 _REVIEW_EVERY_S = 0.15
 _SEARCH_EVERY_S = 0.25
 _LOST_AFTER_S = 0.4
+_SURE = 3.5
+"""The presence below which a second look covers the whole picture."""
 
 
 class EyeTracker:
@@ -72,12 +77,27 @@ class EyeTracker:
             bearings = Bearings(self.side, self.mount)
             found = bearings.find(pyramid)
             self._failures = 0 if found else self._failures + 1
-            if found and not (follower and follower.agrees_with(found)):
+            if found and (follower is None or follower.yields_to(found)):
                 self._bearings = bearings
-        elif not self._bearings.settled and waited_s >= _REVIEW_EVERY_S:
-            found = self._bearings.review(pyramid, follower.corners, follower.flipped, follower.iris)
+        elif not self._bearings.settled and waited_s >= _REVIEW_EVERY_S and follower.open:
+            if follower.presence < _SURE:
+                found = self._bearings.find(pyramid)
+            else:
+                found = self._bearings.review(pyramid, follower.corners, follower.flipped, follower.iris)
         else:
             return
         self._looked_s = time_s
-        if found and not (follower and follower.agrees_with(found)):
+        if found and (follower is None or follower.yields_to(found)):
             self._follower, self._unseen_s = Follower(self.side, found, pyramid[0].shape), 0
+
+
+def warm_up() -> None:
+    """Load or compile the tracker's loops, which takes seconds after an install, so that no frame has to wait."""
+    picture = np.full((64, 64), 128, "u1")
+    picture[10:14] = 0  # a brow
+    pyramid, corners = pyramid_of(picture), np.array([[16.0, 32], [48, 32]])
+    Bearings(Side.LEFT, Mount()).find(pyramid)
+    find_pupil(pyramid, corners[0], 1.0)
+    follower = Follower(Side.LEFT, Candidate(shipped_cascades()[0], corners, False, 0, 0), picture.shape)
+    for time_s in (0.0, 0.1):
+        follower.read(pyramid, time_s, 0.1, None)
