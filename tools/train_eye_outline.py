@@ -12,12 +12,13 @@ import pickle
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from scipy.linalg import solve
 from sklearn.linear_model import LogisticRegression
 
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import carry, invert
+from barefaced.face.crop import carry, crop_at, cut, invert
 from barefaced.face.eye import Side
 from barefaced.simulation.eye_camera import SimulatedEyeCamera
 from barefaced.simulation.eye_canvas import Gesture, Look
@@ -112,6 +113,21 @@ def random_view(files: list[list[Face]], beside_nose: bool) -> View:
     return pyramid_of(view.image), view.outline
 
 
+def eyeless_view(files: list[list[Face]]) -> Pyramid:
+    """Hair, a mouth, clothes or a wall, sometimes with dark spots: what a camera sees off the head."""
+    image, landmarks = files[rng.integers(len(files))][0]
+    image = image.copy()
+    low, high = landmarks[[70, 346], :2]
+    far = high + (high - low) * [0.4, 0]
+    cv2.rectangle(image, low.astype(int).tolist(), far.astype(int).tolist(), 128, cv2.FILLED)  # over the eyes
+    crop = crop_at(rng.uniform(0.2, 0.8, 2) * image.shape[::-1], rng.uniform(60, 300), rng.uniform(0, 6.3), 160)
+    view = cut(image, crop, 160) * rng.uniform(0.5, 1.2)
+    for x, y, radius in rng.integers([30, 30, 2], [130, 130, 12], (rng.integers(0, 4), 3)).tolist():
+        cv2.circle(view, (x, y), radius, rng.uniform(0, 80), -1)
+    view = cv2.GaussianBlur(view, (0, 0), rng.uniform(0.4, 1.5)) + rng.normal(0, rng.uniform(0, 4), view.shape)
+    return pyramid_of(view.clip(0, 255).astype("u1"))
+
+
 def starts_near(truth: Floats, mean: Floats, spread: float) -> Floats:
     """The mean outline around each true one, displaced as a search (`spread` 1) or a steady view displaces it."""
     starts = np.empty((len(truth), STARTS, eye.POINTS, 2))
@@ -151,7 +167,7 @@ def train_stages(pyramids: list[Pyramid], truth: Floats, mean: Floats) -> Floats
     return np.array(stages)
 
 
-def train_judges(model: cascade.Cascade, views: list[View], foreign: list[View]) -> Floats:
+def train_judges(model: cascade.Cascade, views: list[View], foreign: list[View], eyeless: list[Pyramid]) -> Floats:
     """Fit each view from a right start, a mirrored one and two wrong ones, and learn to tell the results apart.
 
     On the other cascade's views, which are `foreign`, only the wrong results count.
@@ -175,6 +191,12 @@ def train_judges(model: cascade.Cascade, views: list[View], foreign: list[View])
         rows.append(describe(pyramid, fitted, flipped, cascade.JUDGE_STEP_MM))
         own = number < len(views)
         kinds.append(np.select([own & (miss < 3) & ~flipped, own & (miss < 4) & flipped, miss > 6], [0, 1, 2], -1))
+    for pyramid, (_, outline) in zip(eyeless, views, strict=False):
+        flipped = np.arange(STARTS) % 2 == 1
+        starts = model.place(starts_near(outline[None], model.mean, 2)[0, :, eye.CORNERS], flipped)
+        fitted = model.fit(pyramid, starts, flipped, range(len(cascade.STEPS_MM)))
+        rows.append(describe(pyramid, fitted, flipped, cascade.JUDGE_STEP_MM))
+        kinds.append(np.full(STARTS, 2))
     x, kind = np.vstack(rows), np.concatenate(kinds)
     judges = []
     for used, label in ((kind >= 0, kind < 2), ((kind == 0) | (kind == 1), kind == 0)):
@@ -199,13 +221,14 @@ def main() -> None:
             args.cache.write_bytes(pickle.dumps(files))
     front = [random_view(files, beside_nose=False) for _ in range(args.views)]
     side = [random_view(files, beside_nose=True) for _ in range(args.views // 2)]
+    eyeless = [eyeless_view(files) for _ in range(args.views // 8)]
     means, stages, judges = [], [], []
     for views, foreign in ((front, side), (side, front)):
         truth = np.array([outline for _, outline in views])
         means.append(np.mean([carry(eye.left_from_image(o[eye.CORNERS], False), o) for o in truth], axis=0))
         stages.append(train_stages([pyramid for pyramid, _ in views], truth, means[-1]))
         model = cascade.Cascade(views is side, means[-1], stages[-1], np.empty(0))
-        judges.append(train_judges(model, views[: args.views // 3], foreign[: args.views // 8]))
+        judges.append(train_judges(model, views[: args.views // 3], foreign[: args.views // 8], eyeless))
     weights = {"stages": np.array(stages, "f2"), "judges": np.array(judges, "f2")}
     np.savez_compressed(args.out, version=cascade.VERSION, means=means, **weights)
 

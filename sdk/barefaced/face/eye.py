@@ -98,3 +98,10 @@ class EyeReading:
     @property
     def ok(self) -> bool:
         return self.health is Health.OK
+
+    def __str__(self) -> str:
+        if not self.ok:
+            return f"{self.side}: {self.health}"
+        yaw, pitch = np.degrees(self.gaze)
+        brow = "not in view" if self.brow is None else f"{self.brow:+.1f} mm"
+        return f"{self.side}: open {self.openness:.2f}, gaze {yaw:+3.0f} {pitch:+3.0f}, brow {brow}"

@@ -22,7 +22,7 @@ class Bearings:
     """Each look at a picture is a vote on every way in which the eye may lie."""
 
     def __init__(self, side: Side, mount: Mount | None) -> None:
-        self._side, self._given, self._expected = side, mount, mount or Mount()
+        self._side, self._expected = side, mount or Mount()
         self._fixed = mount is not None and not mount.found
         self._votes: defaultdict[_Way, float] = defaultdict(float)
         self._looks = 0
@@ -80,7 +80,9 @@ class Bearings:
     def _doubt(self, candidate: Candidate) -> float:
         """The log odds against an eye that lies like this, before looking."""
         mount = self._mount(candidate)
-        doubt = 2.5 * (mount.turn_from(self._expected) > 45) + 2.0 * (mount.mirrored != self._expected.mirrored)
+        turned, mirrored = mount.turn_from(self._expected) > 45, mount.mirrored != self._expected.mirrored
+        # One picture can mislead about the hand, so the first looks are trusted less.
+        doubt = 2.5 * turned + (0.6 + 1.6 / max(self._looks, 1)) * mirrored
         if self._fixed and doubt:
             return np.inf
-        return doubt * (1.5 if self._given else 1) + 0.5 * candidate.cascade.oblique
+        return doubt + 0.5 * candidate.cascade.oblique

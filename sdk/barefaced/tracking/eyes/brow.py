@@ -28,7 +28,7 @@ class BrowFollower:
         self._unmatched_s = 0.0
 
     def read(self, pyramid: Pyramid, left_from_image: Floats, guess_mm: float, dt_s: float) -> float | None:
-        """The brow's height above the eye's corners, or None if none is in view. `guess_mm` says where to look first."""
+        """The brow's height above the corners, or None if none is in view. The search starts at `guess_mm`."""
         light, valid = _strips(pyramid, left_from_image)
         slopes = np.asarray(cv2.Sobel(light, cv2.CV_32F, 0, 1, ksize=1))
         if self._template is None:

@@ -31,13 +31,5 @@ def draw_reading(reading: EyeReading, size: int = 360) -> Image:
         ring(reading.pupil, reading.pupil_radius, _CYAN)
         ring(reading.pupil, reading.iris_radius, _AMBER)
     cv2.rectangle(picture, (0, size - 18), (size, size), (0, 0, 0), cv2.FILLED)
-    cv2.putText(picture, summary_of(reading), (4, size - 5), cv2.FONT_HERSHEY_SIMPLEX, size / 950, (255, 255, 255))
+    cv2.putText(picture, str(reading), (4, size - 5), cv2.FONT_HERSHEY_SIMPLEX, size / 950, (255, 255, 255))
     return picture
-
-
-def summary_of(reading: EyeReading) -> str:
-    if not reading.ok:
-        return f"{reading.side}: {reading.health}"
-    yaw, pitch = np.degrees(reading.gaze)
-    brow = "not in view" if reading.brow is None else f"{reading.brow:+.1f} mm"
-    return f"{reading.side}: open {reading.openness:.2f}, gaze {yaw:+3.0f} {pitch:+3.0f}, brow {brow}"

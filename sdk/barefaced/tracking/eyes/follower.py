@@ -31,6 +31,7 @@ class Follower:
         self._steady = SteadyCorners(found.corners, found.flipped)
         self._pupil: Pupil | None = None
         self._pupil_missed_s = math.inf
+        self._first_iris: Floats | None = None
         self._lid = Lid()
         self._gaze = Gaze(side, found.cascade.mean[eye.IRIS], found.cascade.oblique)
         self._brow_follower = BrowFollower()
@@ -71,7 +72,7 @@ class Follower:
         # The iris is the coarser guide, so it stands in only for a pupil that stays hidden, or is lit from behind.
         if steady and (pupil or self._pupil_missed_s > 0.15):
             self.iris = pupil.centre if pupil else outline[eye.IRIS]
-            self._gaze.read(carry(to_left, self.iris), dt_s)
+            self._gaze.read(self._iris_in_mm(to_left), dt_s)
             self._iris_mm.learn(eye.iris_radius_of(points), dt_s)
         height_mm = None
         if not cascade.oblique:
@@ -116,6 +117,14 @@ class Follower:
             again = fit(pupil.centre - self.iris)
             return (again if self._opening_mm(again) > 2 * _PUPIL_GAP_MM else outline), pupil
         return outline, None
+
+    def _iris_in_mm(self, to_left: Floats) -> Floats:
+        """From the side the corners are poorly seen, so there it is measured from where it was first."""
+        if not self._cascade.oblique:
+            return carry(to_left, self.iris)
+        unslipped = self.iris - self._steady.slip
+        self._first_iris = unslipped if self._first_iris is None else self._first_iris
+        return np.asarray(to_left[:, :2] @ (unslipped - self._first_iris))
 
     def _opening_mm(self, outline: Floats) -> float:
         return eye.opening_of(carry(self._steady.to_left, outline))

@@ -11,6 +11,7 @@ from barefaced.tracking.eyes.rest import Rest
 _SHUT_MM = 1.5
 """What the cascade measures between lids that are closed: their margins have some thickness."""
 _USUAL_OPENING_MM = 9.5
+_NOISE = 0.15
 _PURSUIT_PER_S = 2.0
 """A lid that follows the gaze down moves more slowly than this."""
 
@@ -30,7 +31,10 @@ class Lid:
             self._rest.learn(opening_mm, dt_s)
         # The first moments may be a squint or a stare, so the usual eye has a say.
         rest = 0.75 * (self._rest.value or _USUAL_OPENING_MM) + 0.25 * _USUAL_OPENING_MM
-        self.openness = min(max((opening_mm - _SHUT_MM) / (rest - _SHUT_MM), 0), 1.6)
+        measured = min(max((opening_mm - _SHUT_MM) / (rest - _SHUT_MM), 0.0), 1.6)
+        # A change as small as the fit's noise is smoothed, and a larger one is not delayed.
+        gain = max(abs(measured - self.openness) / _NOISE, dt_s / 0.08) if self._peak else 1
+        self.openness += (measured - self.openness) * min(gain, 1)
         if self._peak - _PURSUIT_PER_S * dt_s - self.openness > 0.1 or self.openness < 0.25:
             self._before_blink = self._before_blink or max(self._peak, 0.5)
             self._level, self._level_s = self.openness, 0.0

@@ -18,11 +18,12 @@ _UNNOTICED = 0.3
 class EyePair:
     """Tracks each eye by itself, so that a wink is one-sided, and notices cameras that were plugged in swapped.
 
-    It costs nothing until it is given a picture.
+    Real cameras send the odd black or torn picture, so the last good reading stands in for up to `bridge_s`.
     """
 
-    def __init__(self) -> None:
-        self._streams = [_Stream(side) for side in _SIDES]
+    def __init__(self, bridge_s: float = 0.12) -> None:
+        self._bridge_s = bridge_s
+        self._streams = [_Stream(side, self._bridge_s) for side in _SIDES]
         self._crossed = False
 
     def track(self, eyes: EyeImages) -> tuple[EyeReading | None, EyeReading | None]:
@@ -32,7 +33,8 @@ class EyePair:
         # One mirrored camera is a mount. Two are far more often a pair of cables in each other's sockets.
         contrary = min(odds) > 0 and sum(odds) > _SWAPPED_ODDS
         if contrary and all(eye and (eye.mount is None or eye.mount.found) for eye in eyes):
-            self._streams, self._crossed, contrary = [_Stream(side) for side in _SIDES], not self._crossed, False
+            self._streams = [_Stream(side, self._bridge_s) for side in _SIDES]
+            self._crossed, contrary = not self._crossed, False
             readings = self._read(eyes)
         left, right = (r and replace(r, swapped=True) if self._crossed or contrary else r for r in readings)
         return left, right
@@ -47,19 +49,23 @@ class EyePair:
 
 
 class _Stream:
-    def __init__(self, side: Side) -> None:
-        self._side = side
+    def __init__(self, side: Side, bridge_s: float) -> None:
+        self._side, self._bridge_s = side, bridge_s
         self.tracker: EyeTracker | None = None
         self._last: EyeReading | None = None
+        self._good: EyeReading | None = None
 
     def read(self, eye: EyeImage) -> EyeReading:
-        self.tracker = self.tracker or EyeTracker(self._side, eye.mount)
-        before = self._last
-        if before and before.time_s == eye.time_s:
-            return before
-        odd = _odd_one_out(before, eye) if before and before.ok else None
-        between = self.tracker.track(odd.image, odd.time_s) if odd else None
-        self._last = now = self.tracker.track(eye.image, eye.time_s)
+        tracker = self.tracker = self.tracker or EyeTracker(self._side, eye.mount)
+        before = now = self._last
+        between = None
+        if now is None or now.time_s != eye.time_s:
+            if before and before.ok and (odd := _odd_one_out(before, eye)):
+                between = tracker.track(odd.image, odd.time_s)
+            now = self._last = tracker.track(eye.image, eye.time_s)
+        if not now.ok:
+            return self._good if self._good and 0 < now.time_s - self._good.time_s < self._bridge_s else now
+        self._good = now
         if before and between and between.openness < min(before.openness, now.openness) - _UNNOTICED:
             return between
         return now

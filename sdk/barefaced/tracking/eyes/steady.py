@@ -31,6 +31,8 @@ class SteadyCorners:
         self._previous: Image | None = None
         self._count = 1
         self._leeway = np.zeros(2)
+        self.slip: Floats = np.zeros(2)
+        """How far the eye has really moved in the picture, as against corrections to where it was thought to be."""
 
     @property
     def px_per_mm(self) -> float:
@@ -57,6 +59,7 @@ class SteadyCorners:
         self._count += 1
         miss = fitted - self.corners
         shift = miss.mean(0)
-        beyond = np.abs(shift) - _FIT_ERROR_MM * self.px_per_mm
-        at_once = np.sign(shift) * np.maximum(beyond, np.minimum(0.8 * np.abs(shift), self._leeway))
+        slipped = np.minimum(0.8 * np.abs(shift), self._leeway)
+        self.slip = self.slip + np.sign(shift) * slipped
+        at_once = np.sign(shift) * np.maximum(slipped, np.abs(shift) - _FIT_ERROR_MM * self.px_per_mm)
         self.corners = self.corners + at_once + (miss - at_once) * max(1 / self._count, dt_s / _SETTLING_S)

@@ -72,7 +72,7 @@ class EyeTracker:
         follower, waited_s = self._follower, abs(time_s - self._looked_s)
         if follower is None or self._unseen_s > _LOST_AFTER_S / 2:
             # A search is dear, so it is retried at once only a few times: the first picture may be a blink.
-            if waited_s < (0.03 if self._failures < 6 and follower is None else _SEARCH_EVERY_S):
+            if waited_s < (0.03 if self._failures < 10 and follower is None else _SEARCH_EVERY_S):
                 return
             bearings = Bearings(self.side, self.mount)
             found = bearings.find(pyramid)
@@ -91,7 +91,7 @@ class EyeTracker:
             self._follower, self._unseen_s = Follower(self.side, found, pyramid[0].shape), 0
 
 
-def warm_up() -> None:
+def warm_up_eyes() -> None:
     """Load or compile the tracker's loops, which takes seconds after an install, so that no frame has to wait."""
     picture = np.full((64, 64), 128, "u1")
     picture[10:14] = 0  # a brow
