@@ -107,5 +107,5 @@ def _to_yuv(image: Image, lift: int) -> av.VideoFrame:
 @cache
 def _decoder_loss() -> int:
     """The level of luma that FFmpeg's fast conversion to BGR rounds away on some processors, to be given back."""
-    greys = np.broadcast_to(np.arange(64, 192, dtype=np.uint8)[None, :, None], (16, 128, 3)).copy()
-    return max(0, round(float(greys.mean() - _to_yuv(greys, 0).to_ndarray(format="bgr24").mean())))
+    chart = np.random.default_rng(0).integers(64, 192, (32, 32, 3), np.uint8).repeat(4, 0).repeat(4, 1)
+    return max(0, round(float(chart.mean() - _to_yuv(chart, 0).to_ndarray(format="bgr24").mean())))

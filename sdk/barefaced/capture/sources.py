@@ -29,8 +29,10 @@ def open_source(
     """
     given_as_path = isinstance(text, os.PathLike)
     text = str(text) if isinstance(text, int) else os.fspath(text)
-    if not text.strip():
-        raise SourceError("The source is blank. Give a camera's number or name, a file or a stream's address.")
+    if not text.strip() or "\0" in text:
+        raise SourceError(
+            "The source has no usable name. Give a camera's number or name, a file or a stream's address."
+        )
     if re.match(r"[A-Za-z]{2,}://", text):
         return Stream(text, rotate=rotate, mirrored=mirrored)
     which = None if given_as_path else _camera_named(text)

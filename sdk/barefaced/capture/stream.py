@@ -48,7 +48,7 @@ class Stream(Capture):
         return self._name
 
     def _shots(self, monitor: Monitor) -> Shots:
-        seen = False
+        seen, pacer = False, None
         while not monitor.stopping.is_set():
             reason = "it sent no picture"
             try:
@@ -71,7 +71,7 @@ class Stream(Capture):
             except SourceError:
                 if not seen:
                     raise
-            if not seen:
-                raise SourceError(f"Cannot play {self} ({reason}). Check the address, and that the camera is on.")
+            if pacer or not seen:  # A video with an end would start again from the top.
+                raise SourceError(f"Cannot play {self} ({reason}). Check the address, and that its server is on.")
             monitor.trouble(f"{self} has stopped. Reconnecting; check the camera's power and network.")
             monitor.stopping.wait(RETRY_S)

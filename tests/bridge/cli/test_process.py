@@ -1,0 +1,51 @@
+"""The command line as a process of its own."""
+
+import json
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import fakes
+from barefaced import VideoFile
+
+COMMAND = [sys.executable, fakes.__file__]
+
+
+def test_help_loads_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "barefaced_bridge", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "enrol" in done.stdout
+    assert not {"numpy", "cv2", "av", "rich", "asyncio"} & set(done.stderr.split())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_an_interrupted_recording_still_plays(folder, receiver, name):
+    fakes.write_clip(folder / "long.mkv", 600, fps=10)
+    line = f"run long.mkv --livelink {receiver.getsockname()[1]} --out a.mp4 --out a.mkv --csv a.csv --stats a.json"
+    with subprocess.Popen(
+        [*COMMAND, *line.split()],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell's background jobs ignore it.
+    ) as child:
+        fakes.wait_until(lambda: Path("a.mp4").exists() and Path("a.mp4").read_bytes().count(b"moof") > 2)
+        child.send_signal(getattr(signal, name))
+        assert b"Traceback" not in child.communicate()[1]
+    counts = [len(list(VideoFile(path))) for path in ("a.mp4", "a.mkv")]
+    assert min(counts) > 0
+    if name != "SIGKILL":
+        stats = json.loads(Path("a.json").read_text())
+        assert child.returncode == 130
+        assert len(Path("a.csv").read_text().splitlines()) - 1 == stats["frames"]
+        assert counts == [stats["frames"] - stats["dropped_at"].get("synthesis", 0)] * 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs strace")
+def test_a_file_run_opens_no_network_socket(folder, program):
+    trace = [program("strace"), "-f", "-e", "trace=socket,socketpair", "-o", "calls.txt"]
+    subprocess.run([*trace, *COMMAND, "run", "clip.mkv", "--out", "a.mp4", "--csv", "a.csv"], check=True)
+    assert set(re.findall(r"AF_\w+", Path("calls.txt").read_text())) == {"AF_UNIX"}, "asyncio's own pair"
