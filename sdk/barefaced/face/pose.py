@@ -1,18 +1,21 @@
 """Where a head is in a picture.
 
 Head space is in millimetres from the point between the eyes: +x is the subject's left, +y is up and +z is out of the
-face. Image space is in pixels: +x is right, +y is down and +z is away from the camera. The camera is weak-perspective.
+face. Image space is in pixels: +x is right, +y is down and +z is away from the camera, from that same point.
+The camera is weak-perspective.
 """
 
 import math
 from dataclasses import dataclass
 from typing import Self
 
+import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats
 
 _FLIP = np.array([1.0, -1.0, -1.0])
+LEVER_MM = 70.0
 
 
 def rotation_from_angles(yaw: float, pitch: float, roll: float) -> Floats:
@@ -79,3 +82,25 @@ class Pose:
         matrix = similarity[:, :2] @ self.matrix[:2]
         matrix[:, 3] += similarity[:, 2]
         return Pose.from_matrix(matrix)
+
+    def nudged(self, step: Floats) -> "Pose":
+        """Moved by a step, as `step_to` gives it."""
+        rotation = cv2.Rodrigues(step[:3] / LEVER_MM)[0] @ self.rotation
+        origin = self.origin_px + step[3:5] * self.px_per_mm * _FLIP[:2]
+        return Pose(rotation, origin, self.px_per_mm * math.exp(step[5] / LEVER_MM))
+
+    def step_to(self, other: "Pose") -> Floats:
+        """Turns about the camera's right, up and backward axes, shifts right and up, and a zoom.
+
+        All six are in millimetres: turns and zoom as the distance that they move a point `LEVER_MM` from the origin.
+        """
+        turn = cv2.Rodrigues(other.rotation @ self.rotation.T)[0].ravel() * LEVER_MM
+        shift = (other.origin_px - self.origin_px) * _FLIP[:2] / self.px_per_mm
+        return np.array([*turn, *shift, math.log(other.px_per_mm / self.px_per_mm) * LEVER_MM])
+
+
+def motions(points_mm: Floats) -> Floats:
+    """(..., 2, 6): how each part of a step moves (..., 3) points, given from the origin along the image's axes."""
+    x, y, z = np.moveaxis(points_mm, -1, 0) / LEVER_MM
+    zero, one = np.zeros_like(x), np.ones_like(x)
+    return np.moveaxis(np.array([[zero, -z, y, one, zero, x], [-z, zero, -x, zero, -one, y]]), (0, 1), (-2, -1))

@@ -28,11 +28,13 @@ class Region:
 
 @dataclass(frozen=True, eq=False)
 class Cover:
-    """What lies where around a head: square maps of probabilities."""
+    """What lies where around a head: square maps, from 0 to 1."""
 
     headset: Floats
     person: Floats
     """The person, and anything that they hold in front of them, where the headset does not hide it."""
+    light: Floats
+    """The share of the light that the headset's shadow leaves."""
     map_from_image: Floats
     """(2, 3)"""
 
@@ -62,6 +64,6 @@ class FaceState:
     brows: Region = Region()
     mouth: Region = Region()
     cover: Cover | None = None
-    """Set while a headset is in view."""
+    """Set on every frame with a tracked headset, and now and then for a bare face."""
     eye_readings: tuple[EyeReading | None, EyeReading | None] = (None, None)
     """What the eye cameras show; None for an eye whose camera gave no picture."""

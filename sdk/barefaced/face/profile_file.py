@@ -1,0 +1,120 @@
+"""The profile's file: a zip of plain arrays and JPEG pictures. docs/formats.md describes it."""
+
+import io
+import json
+import os
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+
+import cv2
+import numpy as np
+import PIL.Image
+
+from barefaced.errors import ProfileError
+from barefaced.face.arrays import Floats, Image
+from barefaced.face.head import head_prior
+from barefaced.face.mesh import LANDMARKS
+from barefaced.face.pose import Pose
+from barefaced.face.profile import Profile
+from barefaced.face.views import View
+
+FORMAT, VERSION = "barefaced-profile", 1
+_MOST_BYTES, _MOST_VIEWS, _LARGEST_VIEW, _LARGEST_ROOM = 256 << 20, 256, 1024, 8192
+_DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, OSError, RuntimeError)
+
+
+def write_profile(profile: Profile, path: Path) -> None:
+    try:
+        # A temporary file is its owner's alone from the start, and the rename keeps it so.
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".barefaced-") as folder:
+            handle, temporary = tempfile.mkstemp(dir=folder)
+            with os.fdopen(handle, "wb") as file:
+                with zipfile.ZipFile(file, "w") as archive:
+                    for name, content in _members(profile).items():
+                        archive.writestr(zipfile.ZipInfo(name), content)
+                file.flush()
+                os.fsync(handle)
+            Path(temporary).replace(path)
+    except OSError as error:
+        raise ProfileError(
+            f"Cannot save {path} ({error.strerror}): choose a folder with room that you can write to."
+        ) from error
+
+
+def read_profile(path: Path) -> Profile:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise ProfileError(
+            f"Cannot open {path} ({error.strerror}): check the name, or make one with `barefaced enrol`."
+        ) from error
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
+                raise ValueError("too large")
+            header = json.loads(archive.read("profile.json"))
+            if header["format"] != FORMAT:
+                raise ValueError("another format")
+            if header["version"] > VERSION:
+                raise ProfileError(
+                    f"{path} was made by a newer Barefaced (format {header['version']:d}): upgrade, or enrol again."
+                )
+            return _profile(archive, header["views"])
+    except (*_DAMAGE, PIL.Image.DecompressionBombError) as error:
+        raise ProfileError(
+            f"{path} is damaged or is not a profile: restore a copy, or run `barefaced enrol` again."
+        ) from error
+
+
+def _members(profile: Profile) -> dict[str, bytes]:
+    header = {"format": FORMAT, "version": VERSION, "views": len(profile.views)}
+    members = {"profile.json": json.dumps(header).encode()}
+    for name, values in {
+        "head": profile.head,
+        "neutral": profile.neutral,
+        "cameras": np.array([view.pose.matrix[:2] for view in profile.views]),
+        "landmarks": np.array([view.landmarks for view in profile.views]),
+    }.items():
+        members[f"{name}.f32"] = values.astype("<f4").tobytes()
+    options = [cv2.IMWRITE_JPEG_QUALITY, 96, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    for name, image in {
+        "room": profile.room,
+        **{f"view{i}": view.image for i, view in enumerate(profile.views)},
+    }.items():
+        members[f"{name}.jpg"] = cv2.imencode(".jpg", image[..., :3], options)[1].tobytes()
+        members[f"{name}.png"] = cv2.imencode(".png", image[..., 3])[1].tobytes()
+    return members
+
+
+def _profile(archive: zipfile.ZipFile, count: int) -> Profile:
+    def numbers(name: str, *shape: int) -> Floats:
+        values = np.frombuffer(archive.read(f"{name}.f32"), "<f4").reshape(shape)
+        if not (abs(values) < 1e5).all():
+            raise ValueError(f"{name} is out of range")
+        return values.astype(float)
+
+    def picture(name: str, largest: int) -> Image:
+        layers = []
+        for suffix, kind, mode in (("jpg", "JPEG", "RGB"), ("png", "PNG", "L")):
+            with PIL.Image.open(io.BytesIO(archive.read(f"{name}.{suffix}")), formats=[kind]) as image:
+                if max(image.size) > largest or image.mode != mode:
+                    raise ValueError(f"{name} is not as it was written")
+                layers.append(np.asarray(image))
+        both = cv2.cvtColor(layers[0], cv2.COLOR_RGB2BGRA)
+        both[..., 3] = layers[1]
+        return both
+
+    if not 0 < count <= _MOST_VIEWS:
+        raise ValueError("the number of views is out of range")
+    cameras, landmarks = numbers("cameras", count, 2, 4), numbers("landmarks", count, LANDMARKS, 3)
+    views = [View(picture(f"view{i}", _LARGEST_VIEW), Pose.from_matrix(cameras[i]), landmarks[i]) for i in range(count)]
+    if any(view.image.shape[0] != view.image.shape[1] or view.pose.px_per_mm < 0.1 for view in views):
+        raise ValueError("a view is not as it was written")
+    return Profile(
+        head=numbers("head", *head_prior().mean.shape),
+        neutral=numbers("neutral", LANDMARKS, 3),
+        views=tuple(views),
+        room=picture("room", _LARGEST_ROOM),
+    )
