@@ -27,6 +27,7 @@ from .face.names import ACTION_UNITS as ACTION_UNITS
 from .face.names import BLENDSHAPES as BLENDSHAPES
 from .face.names import CURVES as CURVES
 from .face.names import ROTATIONS as ROTATIONS
+from .face.pose import Pose as Pose
 from .face.profile import Profile as Profile
 from .face.state import FaceState as FaceState
 from .face.state import Origin as Origin
@@ -44,6 +45,9 @@ from .runtime.result import Result as Result
 from .runtime.runtime import Runtime as Runtime
 from .runtime.stats import Stats as Stats
 from .runtime.stats import Timing as Timing
+from .simulation.dresser import SimulatedHeadset as SimulatedHeadset
+from .simulation.portrait import animate as animate
+from .simulation.portrait import astronaut as astronaut
 from .synthesis.fallback import Fallback as Fallback
 from .synthesis.restorer import Restorer as Restorer
 from .tracking.models import Models as Models

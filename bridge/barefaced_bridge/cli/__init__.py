@@ -9,6 +9,7 @@ import typer
 from barefaced import BarefacedError
 from barefaced_bridge.cli.cameras import cameras
 from barefaced_bridge.cli.console import console_log
+from barefaced_bridge.cli.demo import demo
 from barefaced_bridge.cli.enrol import enrol
 from barefaced_bridge.cli.models import models
 from barefaced_bridge.cli.run import RunCommand, run
@@ -21,6 +22,7 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(demo)
 app.command()(enrol)
 app.command("enroll", hidden=True)(enrol)
 app.command(cls=RunCommand)(run)

@@ -1,0 +1,119 @@
+"""A bare-face recording in, a profile out."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from barefaced.capture.frame import Frame
+from barefaced.enrolment.matte import cut_out
+from barefaced.enrolment.pool import Pool, Shot
+from barefaced.enrolment.reconstruction import reconstruct_head, resting_shape
+from barefaced.enrolment.screening import advice_for, most_varied, unspoilt
+from barefaced.errors import EnrolmentError
+from barefaced.face.arrays import Floats
+from barefaced.face.head import pose_of
+from barefaced.face.profile import Profile
+from barefaced.face.views import View
+from barefaced.synthesis.room import Room, clear_of_people
+from barefaced.tracking.bare import BareTracker
+from barefaced.tracking.finder import NEAR_SIDES, find_wearer
+from barefaced.tracking.models import Models, load_models
+from barefaced.tracking.wearer import WearerNetwork
+
+_FEWEST_FRAMES = 5
+_SHORTEST_STEP_S = 1 / 35  # A faster camera shows nothing more.
+_VIEW_BYTES, _MOST_VIEWS = 150 << 20, 160
+
+
+@dataclass(frozen=True)
+class EnrolmentProgress:
+    stage: str
+    frames: int
+    """How many have been read."""
+    fraction: float | None
+    """Of this stage; None while the recording, whose length is unknown here, is being read."""
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    profile: Profile
+    advice: tuple[str, ...]
+    """What the recording lacks, each as something to do in the next: "turn left", "blink"."""
+
+
+def enrol(
+    frames: Iterable[Frame],
+    *,
+    progress: Callable[[EnrolmentProgress], None] | None = None,
+    models: Models | None = None,
+) -> Enrolment:
+    """Takes a second or more of one person's bare face. Raises `EnrolmentError` where there is none."""
+    report = progress or (lambda _: None)
+    network = WearerNetwork()
+    reading = _Reading(BareTracker(models or load_models()), network)
+    for frame in frames:
+        reading.add(frame)
+        report(EnrolmentProgress("reading", reading.frames, None))
+    reading.check()
+
+    shots = unspoilt(reading.pool.shots)
+    neutral = resting_shape([shot.landmarks for shot in shots])
+    shots = most_varied(shots, min(_MOST_VIEWS, _VIEW_BYTES // (4 * len(shots[0].image) ** 2)))
+    views = []
+    for shot in shots:
+        views.append(_view(shot, neutral, network))
+        report(EnrolmentProgress("cutting out", reading.frames, len(views) / len(shots)))
+    profile = Profile(
+        head=reconstruct_head([view.landmarks for view in views], neutral),
+        neutral=neutral,
+        views=tuple(views),
+        room=cv2.merge([reading.room.plate, reading.room.known]),
+    )
+    return Enrolment(profile, advice_for(views, neutral))
+
+
+class _Reading:
+    """The pass through the recording."""
+
+    def __init__(self, tracker: BareTracker, network: WearerNetwork) -> None:
+        self._tracker, self._network = tracker, network
+        self.pool, self.room = Pool(), Room()
+        self.frames = self._bare = self._worn = 0
+        self._last_s = -np.inf
+
+    def add(self, frame: Frame) -> None:
+        self.frames += 1
+        if 0 < frame.time_s - self._last_s < _SHORTEST_STEP_S:
+            return
+        self._last_s = frame.time_s
+        found = self._tracker.follow(frame.image) or self._tracker.find(frame.image)
+        if found is None:
+            if not self._worn and self.frames % 15 == 1:
+                self._worn += find_wearer(self._network, frame.image, NEAR_SIDES) is not None
+            return
+        pose = pose_of(found[0])
+        look = self._network.look(frame.image, pose)
+        if look.wears_headset:
+            self._worn += 1
+            return
+        self.pool.offer(frame.image, found[0], pose)
+        if self._bare % 4 == 0:
+            self.room.observe(frame.image, look.picture, look.cover, clear_of_people(look.cover))
+        self._bare += 1
+
+    def check(self) -> None:
+        if self._bare >= _FEWEST_FRAMES and self._bare > self._worn / 10:
+            return
+        if self._worn:
+            raise EnrolmentError("The face in the recording wears a headset: take it off, and record again.")
+        if self._bare:
+            raise EnrolmentError("The recording shows a face too briefly: record it for a second or more.")
+        raise EnrolmentError("No face was found in the recording: face the camera in good light, and record again.")
+
+
+def _view(shot: Shot, neutral: Floats, network: WearerNetwork) -> View:
+    pose = pose_of(shot.landmarks, neutral)
+    cover = network.look(shot.image, pose_of(shot.landmarks)).cover
+    return View(cut_out(shot.image, np.minimum(cover.person + cover.headset, 1)), pose, shot.landmarks)

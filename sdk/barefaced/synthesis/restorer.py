@@ -1,0 +1,37 @@
+"""A frame and its face in, the frame without the headset out."""
+
+import cv2
+
+from barefaced.capture.frame import Frame
+from barefaced.face.arrays import Image
+from barefaced.face.profile import Profile
+from barefaced.face.state import FaceState
+from barefaced.synthesis.fallback import Fallback
+from barefaced.synthesis.painter import Painter
+
+_FADE_S = 0.25
+
+
+class Restorer:
+    def __init__(self, profile: Profile | None, *, fallback: Fallback = Fallback.BLUR) -> None:
+        self.fallback = fallback
+        self._painter = Painter(profile) if profile else None
+        self._shown: Image | None = None
+        self._shown_s = 0.0
+
+    def restore(self, frame: Frame, state: FaceState) -> Image:
+        """A bare face, or an empty room, comes back as the frame's own array. Frames may be skipped."""
+        if not state.worn:
+            if self._painter and state.cover:
+                self._painter.learn_room(frame.image, state.cover)
+            self._shown = None
+            return frame.image
+        if self._painter and state.tracked:
+            self._shown, self._shown_s = self._painter.paint(frame.image, state), frame.time_s
+            return self._shown
+        fallback = self.fallback.picture(frame.image)
+        faded = (frame.time_s - self._shown_s) / _FADE_S
+        if self._shown is None or self._shown.shape != fallback.shape or not 0 <= faded < 1:
+            self._shown = None
+            return fallback
+        return cv2.addWeighted(self._shown, 1 - faded, fallback, faded, 0)
