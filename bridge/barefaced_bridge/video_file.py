@@ -75,8 +75,9 @@ class VideoRecorder(Recorder):
         self._stream, self._size = stream, first.image.shape[1::-1]
         self._zero_s, self._last_tick = first.frame.time_s, -1
         picture = self._convert(first.image)
-        stream.width, stream.height, stream.pix_fmt = picture.width, picture.height, form.pixels
-        stream.time_base = stream.codec_context.time_base = form.tick_s
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = picture.width, picture.height, form.pixels
+        stream.time_base = encoder.time_base = form.tick_s
         self._container.start_encoding()
         resources.callback(lambda: self._container.mux(stream.encode(None)))
 

@@ -2,6 +2,7 @@
 
 import subprocess
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -100,6 +101,18 @@ def test_combing_is_removed(ffmpeg, tmp_path):
     ffmpeg("-f", "lavfi", "-i", "color=s=96x64:d=0.4", *options.split(), "-pix_fmt", "yuv420p", tmp_path / "tv.mp4")
     middle = list(VideoFile(tmp_path / "tv.mp4"))[2].image.astype(int)
     assert abs(np.diff(middle, axis=0)).mean() < 3  # Combed, it is 21.
+
+
+def test_a_title_in_an_old_encoding_does_no_harm(make):
+    path = make("old.avi", "-c:v mjpeg -metadata title=cafX")
+    path.write_bytes(path.read_bytes().replace(b"cafX", b"caf\xe9"))
+    assert len(list(VideoFile(path))) == 10
+
+
+def test_untagged_video_has_exactly_pyavs_colours(make):
+    with av.open(path := make("plain.mp4", "-vf noise=alls=40 -pix_fmt yuv420p")) as container:
+        expected = next(container.decode(video=0)).to_ndarray(format="bgr24")
+    assert np.array_equal(next(iter(VideoFile(path))).image, expected)
 
 
 def test_wide_pixels_become_square(make):

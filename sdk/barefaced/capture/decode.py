@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from typing import Any
 
 import av
 import av.filter
 import cv2
 from av.container import InputContainer
 from av.stream import Disposition
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 
 from barefaced.capture.base import Shots
 from barefaced.capture.geometry import orient
@@ -17,6 +18,12 @@ from barefaced.face.arrays import Image
 
 MAX_PIXELS = 8192 * 4320
 _TEXT_CODECS = {"ansi", "bintext", "idf", "xbin"}  # FFmpeg will draw a text file as video.
+# Before version 19, PyAV refuses a file whose title is not UTF-8, unless it is given this option, which 19 removed.
+_ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+
+
+def open_container(address: str, options: dict[str, str], timeout_s: float | None = None) -> InputContainer:
+    return av.open(address, "r", container_options=options, timeout=timeout_s, **_ANY_TITLE)
 
 
 def video_stream(container: InputContainer, name: str) -> av.VideoStream:
@@ -35,7 +42,11 @@ def decode(container: InputContainer, stream: av.VideoStream) -> Shots:
     aspect = float(stream.sample_aspect_ratio or 1)
     reformatter = VideoReformatter()
     for frame in _progressive(container.decode(stream), stream):
-        image: Image = reformatter.reformat(frame, format="bgr24").to_ndarray()
+        # PyAV 15, the newest for macOS 13, reads the colour tags only when it is asked for a conversion.
+        bgr = reformatter.reformat(
+            frame, format="bgr24", dst_colorspace=Colorspace.ITU601, src_color_range=frame.color_range
+        )
+        image: Image = bgr.to_ndarray()
         if 0.02 < abs(aspect - 1) < 3:
             image = cv2.resize(image, (max(1, round(frame.width * aspect)), frame.height))
         elif not image.flags.c_contiguous:

@@ -6,17 +6,16 @@ from urllib.parse import urlsplit
 import av
 
 from barefaced.capture.base import RETRY_S, Capture, Shots
-from barefaced.capture.decode import decode, video_stream
+from barefaced.capture.decode import decode, open_container, video_stream
 from barefaced.capture.monitor import Monitor
 from barefaced.capture.pacer import Pacer
 from barefaced.errors import SourceError
 
-SCHEMES = ("http", "https", "rtsp", "rtsps")
+_OVER_TCP, _VERIFIED = {"rtsp_transport": "tcp"}, {"tls_verify": "1"}
+_SCHEMES = {"http": {}, "https": _VERIFIED, "rtsp": _OVER_TCP, "rtsps": _OVER_TCP | _VERIFIED}
 _TIMEOUT_S = 5.0
 _OPTIONS = {
     "protocol_whitelist": "http,https,httpproxy,tcp,tls,rtp,udp,crypto",
-    "rtsp_transport": "tcp",
-    "tls_verify": "1",
     # By default FFmpeg studies five seconds of a stream before it hands over a frame.
     "analyzeduration": "100000",
     "fpsprobesize": "0",
@@ -38,9 +37,10 @@ class Stream(Capture):
             parts = urlsplit(url)
         except ValueError:
             parts = urlsplit("")
-        if parts.scheme not in SCHEMES or not parts.hostname:
+        if parts.scheme not in _SCHEMES or not parts.hostname:
             raise SourceError("That is not a stream's address. Give one such as http://HOST/video or rtsp://HOST/live.")
         self._url = parts.scheme + url.strip()[len(parts.scheme) :]
+        self._options = _OPTIONS | _SCHEMES[parts.scheme]
         self._name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
     def __str__(self) -> str:
@@ -52,9 +52,7 @@ class Stream(Capture):
         while not monitor.stopping.is_set():
             reason = "it sent no picture"
             try:
-                with av.open(
-                    self._url, container_options=_OPTIONS, timeout=_TIMEOUT_S, metadata_errors="replace"
-                ) as container:
+                with open_container(self._url, self._options, _TIMEOUT_S) as container:
                     pacer = Pacer(monitor.stopping) if container.duration else None
                     for image, time_s in decode(container, video_stream(container, str(self))):
                         if pacer and time_s is not None:

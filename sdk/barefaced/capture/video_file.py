@@ -8,7 +8,7 @@ import av
 from av.container import InputContainer
 
 from barefaced.capture.base import Capture, Shots
-from barefaced.capture.decode import decode, video_stream
+from barefaced.capture.decode import decode, open_container, video_stream
 from barefaced.capture.monitor import Monitor
 from barefaced.errors import SourceError
 
@@ -42,9 +42,7 @@ class VideoFile(Capture):
             if self.path.is_file() and self.path.stat().st_size == 0:
                 raise SourceError(f"{self.path} is empty. Copy or record it again.")
             # The prefix keeps a colon in a name from being a protocol; the list keeps a playlist off the network.
-            return av.open(
-                f"file:{self.path}", container_options={"protocol_whitelist": "file"}, metadata_errors="replace"
-            )
+            return open_container(f"file:{self.path}", {"protocol_whitelist": "file"})
         except FileNotFoundError as error:
             raise SourceError(f"{self.path} does not exist. Check the path.") from error
         except (PermissionError, IsADirectoryError) as error:
