@@ -11,7 +11,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from barefaced import Image, Monitor, Needs, Result, Sink, SinkError, feeding_camera, letterbox
+from barefaced import Fallback, Image, Monitor, Needs, Result, Sink, SinkError, feeding_camera, letterbox
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,8 @@ class VirtualCamera(Sink):
             resources.callback(camera.close)
             self.device = camera.device
             resources.enter_context(feeding_camera(camera.device))
-            self._card, self._latest = _card(self.width, self.height), (np.empty(0), -np.inf)
+            self._card = Fallback.CARD.picture(np.zeros((self.height, self.width, 3), np.uint8))
+            self._latest = self._card, -np.inf
             self._error: Exception | None = None
             closing = threading.Event()
             clock = threading.Thread(target=self._tick, args=(camera, closing), name="barefaced camera", daemon=True)
@@ -115,11 +116,3 @@ def _label(device: str) -> str:
     """On Linux the device is a path, but programs list it by its card label."""
     name = Path("/sys/class/video4linux", Path(device).name, "name")
     return name.read_text("utf-8", "replace").strip() if device.startswith("/dev/") and name.exists() else device
-
-
-def _card(width: int, height: int) -> Image:
-    card = np.full((height, width, 3), 32, np.uint8)
-    text, font, scale = "Back in a moment", cv2.FONT_HERSHEY_SIMPLEX, min(width, height) / 500
-    (text_width, text_height), _ = cv2.getTextSize(text, font, scale, 2)
-    origin = (width - text_width) // 2, (height + text_height) // 2
-    return cv2.putText(card, text, origin, font, scale, (200, 200, 200), 2, cv2.LINE_AA)

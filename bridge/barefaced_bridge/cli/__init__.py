@@ -1,5 +1,6 @@
 """The `barefaced` command: one module for each subcommand, which imports what it needs only when it runs."""
 
+import io
 import signal
 import sys
 from typing import Annotated
@@ -48,6 +49,8 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     # A service manager's request to stop finishes the files as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows has a code page, which lacks most scripts.
+        sys.stdout.reconfigure(errors="backslashreplace")
     with console_log() as console:
         try:
             app(arguments, prog_name="barefaced")

@@ -45,6 +45,7 @@ def enrol(
             limit_s,
         )
     frames = capture if limit_s is None else takewhile(lambda frame: frame.time_s < limit_s, capture)
+    expected = limit_s * capture.fps if limit_s else capture.frame_count
     with progress_bar() as show:
         stages: list[str] = []
 
@@ -52,7 +53,8 @@ def enrol(
             if progress.stage not in stages:
                 stages.append(progress.stage)
                 log.info("%s...", progress.stage[:1].upper() + progress.stage[1:])
-            show(progress.stage, progress.frames, progress.fraction)
+            read = progress.frames / expected if expected else None
+            show(progress.stage, progress.frames, read if progress.fraction is None else progress.fraction)
 
         enrolment = barefaced.enrol(frames, progress=report, models=models)
     enrolment.profile.save(output)

@@ -23,7 +23,8 @@ _ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version_
 
 
 def open_container(address: str, options: dict[str, str], timeout_s: float | None = None) -> InputContainer:
-    return av.open(address, "r", container_options=options, timeout=timeout_s, **_ANY_TITLE)
+    container: InputContainer = av.open(address, "r", container_options=options, timeout=timeout_s, **_ANY_TITLE)
+    return container
 
 
 def video_stream(container: InputContainer, name: str) -> av.VideoStream:
