@@ -100,7 +100,7 @@ class _Reading:
             return
         self.pool.offer(frame.image, found[0], pose)
         if self._bare % 4 == 0:
-            self.room.observe(frame.image, look.picture, look.cover, clear_of_people(look.cover))
+            self.room.observe(frame.image, look.cover, clear_of_people(look.cover))
         self._bare += 1
 
     def check(self) -> None:

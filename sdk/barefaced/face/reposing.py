@@ -4,57 +4,84 @@ The paper solves for a grid's vertices in each frame. Here the grid comes in clo
 node rigidly, and the landmarks, outline included, pull the nodes near them the rest of the way.
 """
 
-import cv2
+from collections.abc import Sequence
+from functools import cache
+
 import numpy as np
 
-from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import carry, resizing
-from barefaced.face.fields import blur, lattice, remap, sample, times
+from barefaced.face.arrays import Floats, Image, Integers
+from barefaced.face.compiled import compiled
+from barefaced.face.fields import blur, sample
 from barefaced.face.head import head_prior
-from barefaced.face.mesh import LOWER_LID, SURFACE, UPPER_LID
+from barefaced.face.mesh import BROW, EYE_CORNERS, LOWER_LID, OVAL, SURFACE, UPPER_LID
 from barefaced.face.pose import Pose
 from barefaced.face.raster import FAR, rasterise
 from barefaced.face.views import MAP_SIZE, View
+from barefaced.face.warping import warp_and_blend
 
-GRID = MAP_SIZE // 2
-_NODES = lattice(GRID)
+STEP = 2
+GRID = MAP_SIZE // STEP + 1
+GRID_FROM_MAP = np.eye(2, 3) / STEP
 _HAIR_MM = np.array([0.0, 20.0, -80.0])  # Whatever lies outside the head is taken to be as far away as this point.
-_ANCHORS = np.setdiff1d(np.arange(SURFACE), [UPPER_LID[:, 1:-1], LOWER_LID[:, 1:-1]])
+_REACH = 4  # Nodes, to each side, that a landmark pulls.
+
+
+@cache
+def _anchors() -> Integers:
+    """Landmarks about a centimetre apart. The lids are left to the eye painter."""
+    chosen = [*OVAL, *BROW.ravel(), *EYE_CORNERS.ravel()]
+    points = head_prior().reading
+    for index in np.setdiff1d(np.arange(SURFACE), [UPPER_LID, LOWER_LID]):
+        if np.linalg.norm(points[chosen] - points[index], axis=1).min() > 6:
+            chosen.append(index)
+    return np.array(chosen)
 
 
 class Reposing:
     """A target for views: a head, with its pose and landmarks in the pixels of a `MAP_SIZE` map."""
 
     def __init__(self, head: Floats, pose: Pose, landmarks: Floats) -> None:
-        to_grid = resizing(GRID / MAP_SIZE)
-        self._pose = pose.moved(to_grid)
-        vertices = self._pose.project(head)
+        self.pose = Pose(pose.rotation, pose.origin_px / STEP, pose.px_per_mm / STEP)
+        """In the grid's own image space, as `depth` is."""
+        vertices = self.pose.project(head)
         _, depth = rasterise(vertices, head_prior().triangles, vertices[:, :0], (GRID, GRID))
         self.silhouette = (depth < FAR).astype(np.float32)
-        depth = blur(np.where(depth < FAR, depth, np.float32(self._pose.project(_HAIR_MM)[2])), 1.2)
-        self.surface = cv2.merge([_NODES, depth])
-        """(GRID, GRID, 3): where each node is, in the grid's own image space."""
-        self._anchors = carry(to_grid, landmarks[_ANCHORS])
-        self._anchors[:, 2] = sample(depth, self._anchors)
-        offsets = np.arange(GRID, dtype=np.float32) - self._anchors[:, :2, None].astype(np.float32)
-        self._across, self._down = np.exp(-np.minimum(offsets**2 / (2 * 1.1**2), 30)).transpose(1, 0, 2)
-        self._total = 1 / (self._down.T @ self._across + np.float32(0.03))
+        self.depth = blur(np.where(depth < FAR, depth, np.float32(self.pose.project(_HAIR_MM)[2])), 1.2)
+        self._anchors = landmarks[_anchors()] / STEP
+        self._anchors[:, 2] = sample(self.depth, self._anchors)
 
-    def in_head_space(self) -> Floats:
-        """(GRID, GRID, 3)"""
-        return self._pose.unproject(self.surface)
-
-    def sources(self, view: View) -> Floats:
-        """(GRID, GRID, 2): the pixel of the view that each node shows."""
-        matrix, target = view.pose.matrix[:2], self._pose.matrix
-        linear = matrix[:, :3] @ target[:, :3].T / self._pose.px_per_mm**2
-        rigid = np.column_stack([linear, matrix[:, 3] - linear @ target[:, 3]])
-        misses = (view.landmarks[_ANCHORS, :2] - self._anchors @ linear.T - rigid[:, 3]).astype(np.float32)
-        pull = cv2.merge([(self._down.T * miss) @ self._across for miss in misses.T])
-        return cv2.add(cv2.transform(self.surface, rigid), times(pull, self._total))
+    def sources(self, views: Sequence[View]) -> Floats:
+        """(views, 2, GRID, GRID): the x and y, in each view, of what each node shows."""
+        cameras, target = np.array([view.pose.matrix[:2] for view in views]), self.pose.matrix
+        linear = cameras[..., :3] @ target[:, :3].T / self.pose.px_per_mm**2
+        rigid = np.dstack([linear, cameras[..., 3] - linear @ target[:, 3]]).reshape(-1, 4)
+        wanted = np.hstack([view.landmarks[_anchors(), :2] for view in views])
+        misses = wanted - self._anchors @ rigid[:, :3].T - rigid[:, 3]
+        return _sources(rigid, self.depth, self._anchors, misses).reshape(len(views), 2, GRID, GRID)
 
 
-def preview(view: View, sources: Floats) -> Image:
-    """The re-posed view as a BGRA map."""
-    shrink = resizing(MAP_SIZE / len(view.image))
-    return remap(view.thumbnail, cv2.resize(cv2.transform(sources, shrink), (MAP_SIZE, MAP_SIZE)))
+def preview(views: Sequence[View], sources: Floats, shares: Floats) -> Image:
+    """The re-posed views, blended, as a BGRA map."""
+    shrunk = (sources + 0.5) * np.float32(MAP_SIZE / len(views[0].image)) - 0.5
+    return warp_and_blend([view.thumbnail for view in views], shrunk, shares, STEP, np.empty((MAP_SIZE, MAP_SIZE, 4), np.uint8))
+
+
+@compiled
+def _sources(rigid: Floats, depth: Floats, anchors: Floats, misses: Floats) -> Floats:
+    count = len(rigid)
+    pulls, total = np.zeros((GRID, GRID, count)), np.full((GRID, GRID), 0.015)
+    for a in range(len(anchors)):
+        ax, ay = anchors[a, 0], anchors[a, 1]
+        for y in range(max(int(ay) - _REACH + 1, 0), min(int(ay) + _REACH + 1, GRID)):
+            for x in range(max(int(ax) - _REACH + 1, 0), min(int(ax) + _REACH + 1, GRID)):
+                weight = max(1 - ((x - ax) ** 2 + (y - ay) ** 2) / _REACH**2, 0) ** 6
+                total[y, x] += weight
+                for k in range(count):
+                    pulls[y, x, k] += weight * misses[a, k]
+    out = np.empty((count, GRID, GRID), np.float32)
+    for k in range(count):
+        across, down, deep, shift = rigid[k]
+        for y in range(GRID):
+            for x in range(GRID):
+                out[k, y, x] = across * x + down * y + deep * depth[y, x] + shift + pulls[y, x, k] / total[y, x]
+    return out

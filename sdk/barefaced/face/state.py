@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from barefaced.face.arrays import Floats
+from barefaced.face.arrays import Floats, Image
 from barefaced.face.eye import EyeReading
 from barefaced.face.names import BLENDSHAPES
 from barefaced.face.pose import Pose
@@ -35,6 +35,8 @@ class Cover:
     """The person, and anything that they hold in front of them, where the headset does not hide it."""
     light: Floats
     """The share of the light that the headset's shadow leaves."""
+    picture: Image
+    """The camera's own pixels, cut out as the maps are."""
     map_from_image: Floats
     """(2, 3)"""
 

@@ -14,7 +14,7 @@ from barefaced.face.head import head_prior, pose_of
 from barefaced.face.mesh import LANDMARKS
 from barefaced.face.names import SHAPE
 from barefaced.face.pose import Pose, rotation_from_angles
-from barefaced.face.reposing import GRID, Reposing
+from barefaced.face.reposing import GRID, GRID_FROM_MAP, STEP, Reposing
 from barefaced.face.views import MAP_SIZE, View
 from barefaced.synthesis.eyes import EyePainter
 from barefaced.synthesis.window import Window
@@ -42,8 +42,8 @@ def animate(
     rest = pose_of(found[0])
     view = View(cv2.cvtColor(portrait, cv2.COLOR_BGR2BGRA), rest, found[0])
     crop, shapes = view_of(rest, MAP_SIZE), head_prior().expression[:, :LANDMARKS]
-    window, eyes, idle = Window.around(crop, portrait.shape), EyePainter([view]), IdleEyes()
-    still = carry(invert(crop), lattice(GRID) * 2 + 0.5).astype(np.float32)
+    window, eyes, idle = Window.around(crop, portrait.shape, np.ones((MAP_SIZE, MAP_SIZE))), EyePainter([view]), IdleEyes()
+    still = carry(invert(crop), lattice(GRID) * STEP).astype(np.float32)
     pixels = np.ascontiguousarray(window.of(lattice(max(portrait.shape))))
     chance = np.random.default_rng(seed)
     rates, phases = chance.uniform(0.7, 1.3, 7) * [1.6, 2.1, 1.2, 0.9, 9, 1.7, 2.5], chance.uniform(0, 2 * np.pi, 7)
@@ -63,8 +63,8 @@ def animate(
         )
         landmarks = pose.project(shape)
         reposing = Reposing(head_prior().mean, pose.moved(crop), carry(crop, landmarks))
-        moves = times(reposing.sources(view) - still, blur(grow(reposing.silhouette, 5), 2) * _INSIDE)
+        moves = times(cv2.merge(list(reposing.sources([view])[0])) - still, blur(grow(reposing.silhouette, 5), 2) * _INSIDE)
         frame = view.image.copy()
-        window.of(frame)[:] = remap(view.image, pixels + window.enlarge(moves), cv2.INTER_CUBIC)
+        window.of(frame)[:] = remap(view.image, pixels + window.enlarge(moves, field_from_map=GRID_FROM_MAP), cv2.INTER_CUBIC)
         eyes.paint(frame, landmarks, pose, index / fps)
         yield cv2.cvtColor(frame, cv2.COLOR_BGRA2BGR)

@@ -49,9 +49,7 @@ class EyePainter:
                 [
                     remap(
                         self._views[i].image,
-                        eye_sources(self._outlines[i][side], target, under.shape[:2]),
-                        cv2.INTER_CUBIC,
-                    )
+                        eye_sources(self._outlines[i][side], target, under.shape[:2]))
                     for i in chosen
                 ],
                 shares,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from barefaced.face.arrays import Floats
+from barefaced.face.arrays import Floats, Image
 from barefaced.face.fields import average, blur, grow, lattice, ramp
 from barefaced.face.mesh import OUTER_LIPS, OVAL
 from barefaced.face.state import Cover
@@ -31,10 +31,9 @@ class LightMatcher:
         self._lamp = np.zeros((2, 3), np.float32)
         self._time_s = -np.inf
 
-    def match(
-        self, live: Floats, guess: Floats, cover: Cover, hidden: Floats, landmarks: Floats, time_s: float
-    ) -> Light:
-        """`live` is the camera's BGR and `guess` the references' BGRA, both over the cover's maps."""
+    def match(self, references: Image, cover: Cover, landmarks: Floats, time_s: float) -> Light:
+        """The references are BGRA and, like the landmarks, lie over the cover's maps."""
+        live, guess, hidden = cover.picture.astype(np.float32), references.astype(np.float32), ramp(cover.headset, 0.05, 0.3)
         face, lips = _filled(landmarks[OVAL]), grow(_filled(landmarks[OUTER_LIPS]), 1)
         person = ramp(cover.person, 0.5, 0.9) * ramp(guess[..., 3], 128, 240) * (1 - hidden)
         skin = person * grow(face, -1) * (1 - lips)

@@ -6,69 +6,90 @@ import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import chain, cut, resizing
+from barefaced.face.compiled import compiled
+from barefaced.face.crop import chain, cut, invert, resizing
 from barefaced.face.fields import average, blur, grow, ramp, spread, times
 from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
-from barefaced.synthesis.window import Window
 
+_SIZE = MAP_SIZE // 2
+_FROM_MAP = resizing(_SIZE / MAP_SIZE)
 _MATCH_SIDE = 400
-_CHANGED = 22.0  # Levels by which the plate may differ from the camera before it is taken to be of somewhere else.
+_CHANGED = 14.0  # Levels by which the plate may differ from the camera, light aside, before it is out of date.
+_MEAN = np.full((1, 3), 1 / 3)
 
 
 @dataclass(frozen=True, eq=False)
 class Backdrop:
-    """The room under a cover's maps is `plate * known + wash`."""
+    """The room is `plate * known + wash`."""
 
-    known: Floats
-    wash: Floats
-    colours: Floats
-    """The sum, as a small map."""
+    plate: Image
+    fields: Floats
+    """A small map of the wash (BGR) and of `known`."""
+    fields_from_map: Floats
 
 
 def clear_of_people(cover: Cover) -> Floats:
-    return np.asarray(grow((cover.person + cover.headset < 0.2).astype(np.float32), -2))
+    return np.asarray(grow((cover.person + 2 * grow(cover.headset, 1) < 0.2).astype(np.float32), -1))
 
 
 class Room:
+    """The plate keeps the light in which it was first seen. Today's difference from that is measured in each frame."""
+
     def __init__(self, remembered: Image | None = None) -> None:
         """`remembered` is the enrolment's room (BGRA). It is used only if it proves to be this one."""
         self._remembered = remembered
         self.plate: Image = np.zeros((0, 0, 3), np.uint8)
         self.known: Image = np.zeros((0, 0), np.uint8)
 
-    def observe(self, image: Image, picture: Image, cover: Cover, clear: Floats) -> Backdrop:
-        """Learns from the `clear` part of the cover's maps, which lie over `picture`, and guesses the rest."""
+    def observe(self, image: Image, cover: Cover, clear: Floats) -> Backdrop:
+        """Learns from the `clear` part of the cover's maps, and guesses the rest."""
         if self.plate.shape != image.shape:
             self.plate, self.known = image.copy(), np.zeros(image.shape[:2], np.uint8)
             self._recall(image)
-        plate = cut(self.plate, cover.map_from_image, MAP_SIZE).astype(np.float32)
-        known = cv2.warpAffine(self.known, cover.map_from_image, (MAP_SIZE, MAP_SIZE), borderMode=cv2.BORDER_REPLICATE)
-        known, live = (known == 255).astype(np.float32), picture.astype(np.float32)
+        crop = chain(_FROM_MAP, cover.map_from_image)
+        live, plate = (cut(picture, crop, _SIZE).astype(np.float32) for picture in (image, self.plate))
+        known = (cut(self.known, crop, _SIZE) == 255).astype(np.float32)
+        clear = (cv2.resize(clear, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA) > 0.9).astype(np.float32)
+
         change, both = live - plate, known * clear
-        drift = average(change, both, 6, 0.01)
-        unexplained = average(cv2.transform(abs(change - drift), np.full((1, 3), 1 / 3)), both, 6, 0.01)
-        stale = (unexplained > _CHANGED) | (abs(drift).max(2) > 3 * _CHANGED)
-        known = ramp(blur(known * ~stale, 0.8), 0.5, 0.95)
+        usual = np.median(change[::3, ::3][both[::3, ::3] > 0], axis=0) if both[::3, ::3].any() else np.zeros(3, np.float32)
+        agree = both * (cv2.transform(abs(change - usual), _MEAN) < 2 * _CHANGED)
+        drift = spread(change, agree)
+        wrong = both * np.maximum(1 - agree, cv2.transform(abs(change - blur(drift, 2)), _MEAN) > _CHANGED)
+        # Where much of what can be checked is wrong, so is what lies near it and cannot be.
+        stale = np.maximum(wrong, known * (average(wrong, both, 3, 0.02) > 0.45) if wrong.sum() < 0.45 * both.sum() + 1 else known)
+        known *= 1 - stale
+        _learn(image, invert(crop), stale, clear * (1 - known), drift, self.plate, self.known)
 
-        lit = plate + drift
-        guess = spread(times(live, clear) + times(lit, known * (1 - clear)), np.maximum(clear, known))
-        wash = times(drift, known) + times(guess, 1 - known)
-
-        window = Window.around(cover.map_from_image, image.shape)
-        if window.area:
-            seen = window.enlarge(clear.astype(np.uint8), cv2.INTER_NEAREST, cv2.BORDER_CONSTANT)
-            if stale.any():
-                window.of(self.known)[window.enlarge(stale.astype(np.uint8), cv2.INTER_NEAREST) > 0] = 0
-            cv2.copyTo(window.of(image), seen, window.of(self.plate))
-            cv2.max(window.of(self.known), seen * np.uint8(255), window.of(self.known))
-        return Backdrop(known, wash, times(plate, known) + wash)
+        guess = spread(times(live, clear) + times(plate + drift, known * (1 - clear)), np.maximum(clear, known))
+        known = ramp(blur(known, 0.6), 0.75, 0.98)
+        return Backdrop(self.plate, cv2.merge([times(drift, known) + times(guess, 1 - known), known]), _FROM_MAP)
 
     def _recall(self, image: Image) -> None:
         if self._remembered is None or (move := _match(self._remembered, image)) is None:
             return
         moved = cv2.warpAffine(self._remembered, move, image.shape[1::-1])
         self.plate, self.known = cv2.cvtColor(moved, cv2.COLOR_BGRA2BGR), cv2.extractChannel(moved, 3)
+
+
+@compiled
+def _learn(image: Image, image_from_cell: Floats, stale: Floats, new: Floats, drift: Floats, plate: Image, known: Image) -> None:
+    """Forgets the stale cells of a small map, and then copies the new ones, less today's light, into the plate."""
+    (xx, xy, x0), (yx, yy, y0) = image_from_cell[0], image_from_cell[1]
+    scale, reach = 1 / (xx * yy - xy * yx), (abs(xx) + abs(xy)) * 0.55
+    for row in range(_SIZE):
+        for column in range(_SIZE):
+            if not (stale[row, column] or new[row, column]):
+                continue
+            cx, cy = xx * column + xy * row + x0, yx * column + yy * row + y0
+            for y in range(max(int(cy - reach), 0), min(int(cy + reach) + 2, known.shape[0])):
+                for x in range(max(int(cx - reach), 0), min(int(cx + reach) + 2, known.shape[1])):
+                    if max(abs(yy * (x - cx) - xy * (y - cy)), abs(xx * (y - cy) - yx * (x - cx))) * scale > 0.55:
+                        continue
+                    known[y, x] = 255 if new[row, column] else 0
+                    for c in range(3):
+                        plate[y, x, c] = min(max(image[y, x, c] - drift[row, column, c] + 0.5, 0), 255)
 
 
 def _match(before: Image, now: Image) -> Floats | None:

@@ -6,33 +6,34 @@ from typing import Self
 import cv2
 import numpy as np
 
-from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import carry, chain, invert, resizing, shifting
-from barefaced.face.views import MAP_SIZE
+from barefaced.face.arrays import Floats, Image, Integers
+from barefaced.face.crop import carry, chain, invert, shifting, zoom_of
+
+_SAME = np.eye(2, 3)
 
 
 @dataclass(frozen=True, eq=False)
 class Window:
+    """It carries a grid of nodes, `step` pixels apart, that is about as fine as the small maps are."""
+
     left: int
     top: int
     width: int
     height: int
+    step: int
     map_from_window: Floats
 
     @classmethod
-    def around(cls, map_from_image: Floats, shape: tuple[int, ...], where: Floats | None = None) -> Self:
-        """Holds the part of a small map `where` it is not 0, or all of it."""
-        x, y, width, height = (
-            (0, 0, MAP_SIZE, MAP_SIZE) if where is None else cv2.boundingRect((where > 0).view(np.uint8))
-        )
-        corners = carry(
-            invert(map_from_image),
-            np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (width + 1, height + 1) + (x - 1, y - 1),
-        )
-        (left, top), (right, bottom) = (
-            np.clip([corners.min(0), corners.max(0) + 1], 0, shape[1::-1]).astype(int).tolist()
-        )
-        return cls(left, top, right - left, bottom - top, chain(map_from_image, shifting(left, top)))
+    def around(cls, map_from_image: Floats, shape: tuple[int, ...], where: Floats) -> Self:
+        """Holds the part of a small map `where` it is not 0."""
+        x, y, width, height = cv2.boundingRect((where > 0).view(np.uint8))
+        box = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (width + 1, height + 1) + (x - 1, y - 1)
+        corners = carry(invert(map_from_image), box)
+        step = max(round(1 / zoom_of(map_from_image)), 1)
+        # Nodes keep their places in the frame from one window to the next, so that nothing shimmers.
+        low, high = corners.min(0) // step * step, corners.max(0) + 1
+        (left, top), (right, bottom) = np.clip([low, high], 0, shape[1::-1]).astype(int).tolist()
+        return cls(left, top, (right - left) * bool(width), bottom - top, step, chain(map_from_image, shifting(left, top)))
 
     @property
     def area(self) -> int:
@@ -41,10 +42,23 @@ class Window:
     def of(self, image: Image) -> Image:
         return image[self.top : self.top + self.height, self.left : self.left + self.width]
 
-    def enlarge(
-        self, field: Floats, interpolation: int = cv2.INTER_LINEAR, border: int = cv2.BORDER_REPLICATE
-    ) -> Floats:
-        """A small map, of any resolution, at the window's pixels."""
-        matrix = chain(resizing(len(field) / MAP_SIZE), self.map_from_window)
-        flags = interpolation | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(field, matrix, (self.width, self.height), flags=flags, borderMode=border)
+    def enlarge(self, field: Floats, interpolation: int = cv2.INTER_LINEAR, field_from_map: Floats = _SAME) -> Floats:
+        """A small map at each of the window's pixels."""
+        return _warp(field, chain(field_from_map, self.map_from_window), (self.width, self.height), interpolation)
+
+    def nodes(self, field: Floats, field_from_map: Floats = _SAME) -> Floats:
+        """A small map at each of the window's nodes."""
+        size = -(-self.width // self.step) + 1, -(-self.height // self.step) + 1
+        return _warp(field, chain(field_from_map, chain(self.map_from_window, _SAME * self.step)), size, cv2.INTER_LINEAR)
+
+
+def spans_of(nodes: Floats) -> Integers:
+    """For each band of cells, the first that touches a node that is not 0, and the one after the last."""
+    cells = (nodes[:-1] > 0) | (nodes[1:] > 0)
+    cells = cells[:, :-1] | cells[:, 1:]
+    return np.column_stack([cells.argmax(1), cells.shape[1] - cells[:, ::-1].argmax(1)]) * cells.any(1, keepdims=True)
+
+
+def _warp(field: Floats, field_from_out: Floats, size: tuple[int, int], interpolation: int) -> Floats:
+    flags = interpolation | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(field, field_from_out, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)

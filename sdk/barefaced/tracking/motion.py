@@ -18,8 +18,8 @@ P = dict(px=0.25, n=50)
 class RigidPoints:
     """Corners on the headset and the upper head in one frame, to be found again in the next."""
 
-    def __init__(self, picture: Image, cover: Cover, pose: Pose) -> None:
-        self._grey, self.map_from_image = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cover.map_from_image
+    def __init__(self, cover: Cover, pose: Pose) -> None:
+        self._grey, self.map_from_image = cv2.cvtColor(cover.picture, cv2.COLOR_BGR2GRAY), cover.map_from_image
         self.pose = pose = pose.moved(cover.map_from_image)
         corners = cv2.goodFeaturesToTrack(
             self._grey, P["n"], 0.004, 4, mask=(grow(cover.headset, 1) > 0.5).view(np.uint8)

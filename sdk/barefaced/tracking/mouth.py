@@ -11,7 +11,7 @@ from barefaced.tracking.landmarker import Landmarker
 
 
 def read_lower_face(
-    landmarker: Landmarker, image: Image, picture: Image, cover: Cover, guess: Image, expected: Floats
+    landmarker: Landmarker, image: Image, cover: Cover, guess: Image, expected: Floats
 ) -> tuple[Floats, float]:
     """Landmarks, and the probability of a face, with the references' `guess` in place of the headset.
 
@@ -20,7 +20,7 @@ def read_lower_face(
     hidden = blur(grow(ramp(cover.headset, 0.1, 0.4), 1), 0.7)
     skin = ((cover.person > 0.8) & (guess[..., 3] > 200) & (grow(hidden, 9) > 0.5) & (hidden < 0.05)).view(np.uint8)
     lift = 1 / np.maximum(cover.light, 0.3)
-    seen = np.array(cv2.mean(picture, skin)[:3]) * cv2.mean(lift, skin)[0]
+    seen = np.array(cv2.mean(cover.picture, skin)[:3]) * cv2.mean(lift, skin)[0]
     gain = (seen + 1) / (np.array(cv2.mean(guess, skin)[:3]) + 1)
     paint = cv2.multiply(
         cv2.transform(guess, np.c_[np.diag(gain), np.zeros(3)]), cv2.merge([hidden] * 3), dtype=cv2.CV_8U

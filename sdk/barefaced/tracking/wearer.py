@@ -41,8 +41,6 @@ class Look:
 
     sighting: Sighting
     cover: Cover
-    picture: Image
-    """What it was shown: the cut-out that the cover's maps lie over."""
 
     @property
     def wears_headset(self) -> bool:
@@ -64,8 +62,8 @@ class WearerNetwork:
         headset, person, light = (
             _sigmoid(maps).reshape(3, 2, 2, half, half).transpose(0, 3, 1, 4, 2).reshape(3, -1, MAP_SIZE)
         )
-        cover = Cover(headset, person, np.minimum(light * 1.05, 1), crop)
-        return Look(_sighting(cells, invert(crop)), cover, picture)
+        cover = Cover(_on_the_head(headset), person, np.minimum(light * 1.05, 1), picture, crop)
+        return Look(_sighting(cells, invert(crop)), cover)
 
     def search(self, image: Image, side: int) -> Sighting:
         """The likeliest wearer, in the picture shrunk until its shorter side is `side` pixels long."""
@@ -79,6 +77,14 @@ class WearerNetwork:
     def _run(self, picture: Image) -> tuple[Floats, Floats]:
         maps, cells = self._session.run(None, {"picture": picture.transpose(2, 0, 1)[None].astype(np.float32, "C")})
         return maps[0], cells[0]
+
+
+def _on_the_head(headset: Floats) -> Floats:
+    """Without the specks, such as a collar's, that are joined to nothing at the height of the head."""
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats((headset > 0.08).view(np.uint8))
+    stray = boxes[:, cv2.CC_STAT_TOP] > 0.62 * MAP_SIZE
+    stray |= boxes[:, cv2.CC_STAT_AREA] < 12
+    return np.where(stray[labels], np.float32(0), headset) if count > 2 else headset
 
 
 def _sigmoid(logits: Floats) -> Floats:

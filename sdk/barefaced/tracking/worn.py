@@ -8,7 +8,7 @@ from barefaced.capture.frame import Frame
 from barefaced.face.arrays import Floats, Image
 from barefaced.face.crop import carry, chain, invert
 from barefaced.face.features import mouth_of
-from barefaced.face.fields import blend, blur, grow, ramp, sample
+from barefaced.face.fields import blur, grow, ramp, sample
 from barefaced.face.mesh import OUTER_LIPS
 from barefaced.face.pose import Pose
 from barefaced.face.profile import Profile
@@ -70,23 +70,23 @@ class WornTracker:
         if sighted:
             self._filter.see_headset(sighting, look.sighting.error_mm)
 
-        aligner = Aligner(look.picture, cover)
+        aligner = Aligner(cover)
         for index, fine in enumerate(blurs):
             guess, reposing, shape = self._expect(self._filter.pose, frame.time_s)
             if index == max(len(blurs) - 2, 0):
                 expected = carry(invert(crop), self._filter.pose.project(shape))
-                lower, presence = read_lower_face(self._landmarker, frame.image, look.picture, cover, guess, expected)
+                lower, presence = read_lower_face(self._landmarker, frame.image, cover, guess, expected)
                 visible = sample(blur(ramp(grow(cover.headset, 1), 0.4, 0.1), 1.2), carry(crop, lower)) * (
                     presence > 0.5
                 )
-            evidence, likeness = aligner.weigh(guess, reposing, self._filter.pose, fine)
+            evidence, likeness = aligner.weigh(guess, reposing, fine)
             self._filter.see_head(evidence.scaled(P["k"] * max(likeness, 0) ** 2 * 2))
 
         pose = self._filter.pose.moved(invert(crop))
         lips = float(visible[OUTER_LIPS].mean())
         seen = np.column_stack([lower[:, :2], pose.project(shape)[:, 2]])
         self._mouth = lips * mouth_of(pose.unproject(seen)) + (1 - lips) * mouth_of(self._profile.neutral)
-        self._points = RigidPoints(look.picture, cover, pose)
+        self._points = RigidPoints(cover, pose)
         region = Region(Origin.SEEN, lips) if lips > 0.5 else Region()
         return WornHead(pose, lower[:, :2], visible, self._mouth, region, likeness)
 
@@ -98,4 +98,4 @@ class WornTracker:
         views = [self._profile.views[index] for index in chosen]
         shape = np.tensordot(shares, [view.shape for view in views], 1)
         reposing = Reposing(self._profile.head, pose, pose.project(shape))
-        return blend([preview(view, reposing.sources(view)) for view in views], shares), reposing, shape
+        return preview(views, reposing.sources(views), shares), reposing, shape
