@@ -67,6 +67,7 @@ def test_rtsp_is_read(program):
     options = "-v error -f lavfi -i color=red:s=64x48:d=2 -tune zerolatency -threads 1 -f h264 -"
     video = subprocess.run([program("ffmpeg"), *options.split()], capture_output=True, check=True).stdout
     with socketserver.TCPServer(("127.0.0.1", 0), RtspCamera) as server:
+        server.handle_error = lambda *_: None  # The client hangs up in mid-stream.
         server.units = [unit.rstrip(b"\0") for unit in video.split(b"\0\0\1")[1:]]
         threading.Thread(target=server.handle_request, daemon=True).start()
         frames = list(islice(open_source(f"rtsp://127.0.0.1:{server.server_address[1]}/live"), 10))
