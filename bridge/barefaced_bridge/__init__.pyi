@@ -1,4 +1,5 @@
 from .csv_file import CsvRecorder as CsvRecorder
+from .eye_csv import EyeCsvRecorder as EyeCsvRecorder
 from .livelink import LiveLink as LiveLink
 from .livelink import LiveLinkPacket as LiveLinkPacket
 from .livelink import PacketError as PacketError

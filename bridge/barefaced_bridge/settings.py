@@ -34,6 +34,17 @@ class Input(_Table, frozen=True):
     fps: Rate = 30.0
 
 
+class Eyes(_Table, frozen=True):
+    left: str | int | None = None
+    right: str | int | None = None
+    side_by_side: str | int | None = None
+    offset_ms: float = 0.0
+    width: Side | None = None
+    """Asked of a camera. By default the height, or twice that for a side-by-side one."""
+    height: Side = 400
+    fps: Rate = 90.0
+
+
 class Mirror(_Table, frozen=True):
     input: bool = False
     """The source comes mirrored, which is undone before tracking."""
@@ -71,6 +82,7 @@ class Settings(_Table, frozen=True):
     profile: str | None = None
     fallback: Literal["camera", "blur", "card"] = "blur"
     input: Input = Input()
+    eyes: Eyes = Eyes()
     mirror: Mirror = Mirror()
     outputs: Outputs = Outputs()
     livelink: LiveLinkTable = LiveLinkTable()
@@ -105,8 +117,15 @@ def load_settings(path: str | os.PathLike[str] | None = None) -> Settings:
     except msgspec.ValidationError as error:
         fault = " ".join(str(error).replace("`$.", "`").split())
         raise SettingsError(f"{path}: {fault}. Correct or remove that setting.") from error
-    source = settings.input.source
-    if isinstance(source, str) and source and not source.isdigit() and os.path.exists(path.parent / source):
-        source = str(path.parent / source)
+    source = _beside(path, settings.input.source)
+    eyes = {key: _beside(path, getattr(settings.eyes, key)) for key in ("left", "right", "side_by_side")}
     profile = settings.profile and str(path.parent / os.path.expanduser(settings.profile))
-    return replace(settings, profile=profile, input=replace(settings.input, source=source))
+    return replace(
+        settings, profile=profile, input=replace(settings.input, source=source), eyes=replace(settings.eyes, **eyes)
+    )
+
+
+def _beside(path: Path, source: str | int | None) -> str | int | None:
+    if isinstance(source, str) and source and not source.isdigit() and os.path.exists(path.parent / source):
+        return str(path.parent / source)
+    return source

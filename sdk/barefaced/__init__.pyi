@@ -4,10 +4,15 @@ from .capture.camera import Camera as Camera
 from .capture.devices import CameraInfo as CameraInfo
 from .capture.devices import feeding_camera as feeding_camera
 from .capture.devices import list_cameras as list_cameras
+from .capture.eye_cameras import EyeCameras as EyeCameras
+from .capture.eye_cameras import open_eye_source as open_eye_source
+from .capture.eye_image import EyeImage as EyeImage
+from .capture.eye_mounts import MountMemory as MountMemory
 from .capture.frame import Frame as Frame
 from .capture.geometry import letterbox as letterbox
 from .capture.monitor import Monitor as Monitor
 from .capture.pictures import Pictures as Pictures
+from .capture.serial_camera import SerialCamera as SerialCamera
 from .capture.sources import open_source as open_source
 from .capture.stream import Stream as Stream
 from .capture.video_file import VideoFile as VideoFile
@@ -23,6 +28,10 @@ from .errors import SourceError as SourceError
 from .expression.estimator import ExpressionEstimator as ExpressionEstimator
 from .face.arrays import Image as Image
 from .face.expression import Expression as Expression
+from .face.eye import EyeReading as EyeReading
+from .face.eye import Health as Health
+from .face.eye import Mount as Mount
+from .face.eye import Side as Side
 from .face.names import ACTION_UNITS as ACTION_UNITS
 from .face.names import BLENDSHAPES as BLENDSHAPES
 from .face.names import CURVES as CURVES
@@ -34,6 +43,7 @@ from .face.state import Origin as Origin
 from .face.state import Region as Region
 from .runtime.events import Event as Event
 from .runtime.events import Status as Status
+from .runtime.eye_watcher import EyeWatcher as EyeWatcher
 from .runtime.paths import check_outputs as check_outputs
 from .runtime.protocols import Estimator as Estimator
 from .runtime.protocols import Sink as Sink
@@ -50,6 +60,10 @@ from .simulation.portrait import animate as animate
 from .simulation.portrait import astronaut as astronaut
 from .synthesis.fallback import Fallback as Fallback
 from .synthesis.restorer import Restorer as Restorer
+from .tracking.eyes.drawing import draw_reading as draw_reading
+from .tracking.eyes.pair import EyePair as EyePair
+from .tracking.eyes.tracker import EyeTracker as EyeTracker
+from .tracking.eyes.tracker import warm_up_eyes as warm_up_eyes
 from .tracking.models import Models as Models
 from .tracking.models import load_models as load_models
 from .tracking.tracker import FaceTracker as FaceTracker

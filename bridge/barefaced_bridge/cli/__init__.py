@@ -12,6 +12,7 @@ from barefaced_bridge.cli.cameras import cameras
 from barefaced_bridge.cli.console import console_log
 from barefaced_bridge.cli.demo import demo
 from barefaced_bridge.cli.enrol import enrol
+from barefaced_bridge.cli.eyes import eyes
 from barefaced_bridge.cli.models import models
 from barefaced_bridge.cli.run import RunCommand, run
 
@@ -27,6 +28,7 @@ app.command()(demo)
 app.command()(enrol)
 app.command("enroll", hidden=True)(enrol)
 app.command(cls=RunCommand)(run)
+app.command()(eyes)
 app.command()(cameras)
 app.command()(models)
 

@@ -15,7 +15,7 @@ SourceArgument = Annotated[
     str | None,
     typer.Argument(
         metavar="SOURCE",
-        help="A camera's number or name, a video, a picture, a folder of pictures, or an HTTP or RTSP address.",
+        help="A camera's number or name, a video, a picture, a folder, an HTTP or RTSP address, or a serial port.",
         show_default=False,
     ),
 ]

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 from typer.core import TyperCommand
 
+from barefaced_bridge.cli import eye_options
 from barefaced_bridge.cli.options import RotateOption, SettingsOption, SourceArgument, UnmirrorOption, source_from
 
 _ADDRESS_FLAGS = ("--livelink", "--osc")
@@ -40,6 +41,12 @@ def _addresses(text: str) -> Any:
 def run(
     source: SourceArgument = None,
     profile: Annotated[Path | None, _files("--profile", "From `barefaced enrol`. A bare face needs none.")] = None,
+    eye_left: eye_options.EyeLeftOption = None,
+    eye_right: eye_options.EyeRightOption = None,
+    eyes: eye_options.EyesOption = None,
+    eye_offset: eye_options.EyeOffsetOption = None,
+    left_mount: eye_options.LeftMountOption = None,
+    right_mount: eye_options.RightMountOption = None,
     videos: Annotated[list[Path] | None, _files("--out", "Record the picture: .mp4, or .mkv for lossless.")] = None,
     tables: Annotated[list[Path] | None, _files("--csv", "Record action units and curves.")] = None,
     stats: Annotated[list[Path] | None, _files("--stats", "Write frame counts and timings as JSON.")] = None,
@@ -71,6 +78,11 @@ def run(
 
     settings = load_settings(settings_file)
     capture = source_from(settings, source, rotate, unmirror)
+    named, saved = (eye_left, eye_right, eyes), (settings.eyes.left, settings.eyes.right, settings.eyes.side_by_side)
+    eye_sources = saved if named == (None, None, None) else named
+    eye_cameras = eye_options.eye_cameras_from(
+        settings, settings_file, eye_sources, (left_mount, right_mount), eye_offset
+    )
     profile = profile or (Path(settings.profile) if settings.profile else None)
     person = barefaced.Profile.load(profile) if profile else None
     videos, tables, stats = videos or [], tables or [], stats or []
@@ -86,6 +98,8 @@ def run(
     if not sinks and not stats:
         raise barefaced.SinkError("No output is named. Add --virtual-camera, --livelink, --osc, --out or --csv.")
     inputs = [*capture.files, settings_file or settings_path(), *([profile] if profile else [])]
-    barefaced.check_outputs([*videos, *tables, *stats], inputs)
-    runtime = barefaced.Runtime(capture, profile=person, sinks=sinks, fallback=fallback or settings.fallback)
+    barefaced.check_outputs([*videos, *tables, *stats], [*inputs, *(eye_cameras.files if eye_cameras else ())])
+    runtime = barefaced.Runtime(
+        capture, profile=person, eyes=eye_cameras, sinks=sinks, fallback=fallback or settings.fallback
+    )
     run_to_end(runtime, capture, stats)

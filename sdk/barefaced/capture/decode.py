@@ -1,6 +1,6 @@
 """From a container's video, however it was shot and stored, to upright BGR pictures with square pixels."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -38,11 +38,14 @@ def video_stream(container: InputContainer, name: str) -> av.VideoStream:
     raise SourceError(f"{name} holds no video that can be decoded. Give a video, such as an MP4, MOV, MKV or WebM.")
 
 
-def decode(container: InputContainer, stream: av.VideoStream) -> Shots:
-    """Colour follows the stream's tags, and is BT.601 where there are none. Raises `av.FFmpegError`."""
+def decode(container: InputContainer, stream: av.VideoStream, damaged: Callable[[], None] | None = None) -> Shots:
+    """Colour follows the stream's tags, and is BT.601 where there are none. Raises `av.FFmpegError`.
+
+    Given `damaged`, it calls that for each packet that cannot be decoded, and goes on.
+    """
     aspect = float(stream.sample_aspect_ratio or 1)
     reformatter = VideoReformatter()
-    for frame in _progressive(container.decode(stream), stream):
+    for frame in _progressive(_frames(container, stream, damaged), stream):
         # PyAV 15, the newest for macOS 13, reads the colour tags only when it is asked for a conversion.
         bgr = reformatter.reformat(
             frame, format="bgr24", dst_colorspace=Colorspace.ITU601, src_color_range=frame.color_range
@@ -53,6 +56,20 @@ def decode(container: InputContainer, stream: av.VideoStream) -> Shots:
         elif not image.flags.c_contiguous:
             image = image.copy()
         yield orient(image, -90 * round(frame.rotation / 90)), frame.time
+
+
+def _frames(
+    container: InputContainer, stream: av.VideoStream, damaged: Callable[[], None] | None
+) -> Iterator[av.VideoFrame]:
+    for packet in container.demux(stream):
+        try:
+            frames = stream.decode(packet)
+        except av.FFmpegError:
+            if damaged is None:
+                raise
+            damaged()
+        else:
+            yield from frames
 
 
 def _progressive(frames: Iterator[av.VideoFrame], stream: av.VideoStream) -> Iterator[av.VideoFrame]:

@@ -8,6 +8,7 @@ from barefaced.capture.base import Capture
 from barefaced.capture.camera import Camera
 from barefaced.capture.devices import list_cameras
 from barefaced.capture.pictures import SUFFIXES, Pictures
+from barefaced.capture.serial_camera import SerialCamera
 from barefaced.capture.stream import Stream
 from barefaced.capture.video_file import VideoFile
 from barefaced.errors import SourceError
@@ -22,7 +23,7 @@ def open_source(
     height: int = 720,
     fps: float = 30,
 ) -> Capture:
-    """A camera's index or name, a video file, a picture, a folder of pictures, or a stream's address.
+    """A camera's index or name, a video file, a picture, a folder of pictures, a stream's address or a serial port.
 
     A number is always a camera; a folder named 0 is `./0`. `width` and `height` are asked of a camera, and `fps`
     also spaces pictures. Raises `SourceError`.
@@ -35,6 +36,8 @@ def open_source(
         )
     if re.match(r"[A-Za-z]{2,}://", text):
         return Stream(text, rotate=rotate, mirrored=mirrored)
+    if port := SerialCamera.from_name(text, rotate=rotate, mirrored=mirrored):
+        return port
     which = None if given_as_path else _camera_named(text)
     if which is not None:
         return Camera(which, width=width, height=height, fps=fps, rotate=rotate, mirrored=mirrored)

@@ -14,6 +14,8 @@ from barefaced.errors import SourceError
 _OVER_TCP, _VERIFIED = {"rtsp_transport": "tcp"}, {"tls_verify": "1"}
 _SCHEMES = {"http": {}, "https": _VERIFIED, "rtsp": _OVER_TCP, "rtsps": _OVER_TCP | _VERIFIED}
 _TIMEOUT_S = 5.0
+_GARBLED = 15
+"""Damaged pictures in a row, after which that is reported."""
 _OPTIONS = {
     "protocol_whitelist": "http,https,httpproxy,tcp,tls,rtp,udp,crypto",
     # By default FFmpeg studies five seconds of a stream before it hands over a frame.
@@ -48,16 +50,26 @@ class Stream(Capture):
         return self._name
 
     def _shots(self, monitor: Monitor) -> Shots:
-        seen, pacer = False, None
+        seen, pacer, spoilt = False, None, 0
+
+        def damaged() -> None:
+            """Wi-Fi cameras spoil the odd picture, which is not worth a reconnection."""
+            nonlocal spoilt
+            spoilt += 1
+            if monitor.stopping.is_set() or (spoilt >= _GARBLED and not seen):
+                raise SourceError(f"{self} sends only garbled pictures. Check the camera's power and network.")
+            if spoilt >= _GARBLED:
+                monitor.trouble(f"{self} sends garbled pictures. Check the camera's power and network.")
+
         while not monitor.stopping.is_set():
             reason = "it sent no picture"
             try:
                 with open_container(self._url, self._options, _TIMEOUT_S) as container:
                     pacer = Pacer(monitor.stopping) if container.duration else None
-                    for image, time_s in decode(container, video_stream(container, str(self))):
+                    for image, time_s in decode(container, video_stream(container, str(self)), damaged):
                         if pacer and time_s is not None:
                             pacer.wait(time_s)
-                        seen = True
+                        seen, spoilt = True, 0
                         monitor.recovered(f"{self} is back.")
                         yield image, time.perf_counter()
                     if pacer and seen:

@@ -23,9 +23,19 @@ class Status(StrEnum):
     SINK_TROUBLE = "sink_trouble"
     SINK_RECOVERED = "sink_recovered"
     SINK_FAILED = "sink_failed"
+    EYE_TROUBLE = "eye_trouble"
+    EYE_BLACK = "eye_black"
+    EYE_FROZEN = "eye_frozen"
+    EYE_GARBLED = "eye_garbled"
+    EYE_NOT_FOUND = "eye_not_found"
+    EYES_SWAPPED = "eyes_swapped"
+    EYE_RECOVERED = "eye_recovered"
+    EYE_MOUNT_FOUND = "eye_mount_found"
 
     @property
     def needs_attention(self) -> bool:
+        if self.startswith("eye"):
+            return self not in (Status.EYE_RECOVERED, Status.EYE_MOUNT_FOUND)
         return self in (Status.ENROL_FIRST, Status.SOURCE_TROUBLE, Status.SINK_TROUBLE, Status.SINK_FAILED)
 
 
@@ -35,7 +45,7 @@ class Event:
     message: str
     """One line for a person, with the fix if there is one."""
     subject: object = None
-    """The source or sink that it is about, if any."""
+    """The source, sink or eye (a `Side`) that it is about, if any."""
 
 
 Emit: TypeAlias = Callable[[Event], None]

@@ -7,9 +7,12 @@ import time
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 
+from barefaced.capture.eye_cameras import EyeCameras
 from barefaced.capture.frame import Frame
 from barefaced.capture.pacer import Pacer
 from barefaced.runtime.events import Emit, FaceWatcher, Status, monitor_for
+from barefaced.runtime.eye_feeds import EyeFeeds
+from barefaced.runtime.eye_watcher import EyeWatcher
 from barefaced.runtime.mailbox import Mailbox
 from barefaced.runtime.outlets import Outlet
 from barefaced.runtime.protocols import Source
@@ -27,7 +30,7 @@ class _Job:
 
 
 class Pipeline:
-    def __init__(self, source: Source, stages: Stages, meter: Meter, emit: Emit) -> None:
+    def __init__(self, source: Source, stages: Stages, meter: Meter, emit: Emit, eyes: EyeCameras | None) -> None:
         self.outlets: tuple[Outlet, ...] = ()
         """Replaced on the event loop and never changed, so that the threads need no lock."""
         self._source, self._stages, self._meter, self._emit = source, stages, meter, emit
@@ -35,6 +38,7 @@ class Pipeline:
         self._silence = monitor_for(source, emit, Status.SOURCE_TROUBLE, Status.SOURCE_RECOVERED)
         self.stopping = self._monitor.stopping
         self.source_error: Exception | None = None
+        self.eye_feeds, self._eye_watcher = EyeFeeds(eyes, emit), EyeWatcher(eyes)
         self._frames: Mailbox[Frame] = Mailbox(1)
         self._jobs: Mailbox[_Job] = Mailbox(1)
 
@@ -81,7 +85,7 @@ class Pipeline:
         watcher, last = FaceWatcher(enrolled=self._stages.profile is not None), None
         try:
             while (frame := self._next_frame(last)) is not None:
-                outlets = self.outlets
+                frame, outlets = self.eye_feeds.paired(frame), self.outlets
                 last, compute_s = self._analyse(frame, any(Needs.EXPRESSION in outlet.needs for outlet in outlets))
                 self._offer(last, [outlet for outlet in outlets if Needs.IMAGE not in outlet.needs])
                 if viewers := [outlet for outlet in outlets if Needs.IMAGE in outlet.needs]:
@@ -89,6 +93,8 @@ class Pipeline:
                 else:
                     self._finished(frame, compute_s)
                 for event in watcher.changes(last.state):
+                    self._emit(event)
+                for event in self._eye_watcher.changes(last.state.eye_readings, worn=last.state.worn):
                     self._emit(event)
         except BaseException:
             self.stop()

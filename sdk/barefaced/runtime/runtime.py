@@ -9,6 +9,7 @@ from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Self
 
+from barefaced.capture.eye_cameras import EyeCameras
 from barefaced.errors import SinkError
 from barefaced.face.expression import Expression
 from barefaced.runtime.bulletin import Bulletin
@@ -45,6 +46,7 @@ class Runtime:
         source: Source,
         *,
         profile: Profile | None = None,
+        eyes: EyeCameras | None = None,
         sinks: Iterable[Sink] = (),
         fallback: str = "blur",
         tracker: Tracker | None = None,
@@ -54,10 +56,10 @@ class Runtime:
         if not hasattr(source, "frames"):
             raise TypeError("That is not a source. Use open_source(text) for a name or path, and Arrays for arrays.")
         self.source, self._first_sinks = source, tuple(sinks)
-        self._stages = Stages(profile, fallback, tracker, estimator, synthesiser)
+        self._stages = Stages(profile, fallback, tracker, estimator, synthesiser, with_eyes=eyes is not None)
         self._meter, self._bulletin = Meter(), Bulletin()
-        self._pipeline = Pipeline(source, self._stages, self._meter, self._bulletin.emit)
-        self._sinks = SinkSet(source, self._pipeline, self._meter, self._bulletin.emit)
+        self._pipeline = Pipeline(source, self._stages, self._meter, self._bulletin.emit, eyes)
+        self._sinks = SinkSet(source, self._pipeline, self._meter, self._bulletin.emit, eyes.files if eyes else ())
         self._go = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
         self._ended = self._error_raised = False
@@ -150,7 +152,8 @@ class Runtime:
         await self._sinks.remove(sink)
 
     async def _run(self, ready: asyncio.Event) -> None:
-        pipeline, capture = self._pipeline, None
+        pipeline = self._pipeline
+        captures: list[Worker] = []
         # With no sinks a reader is coming, and there is no telling what it will ask for.
         needs = functools.reduce(operator.or_, [sink.needs for sink in self._first_sinks] or [Needs.ALL])
         try:
@@ -160,7 +163,7 @@ class Runtime:
                     ready.set()
                     await self._go.wait()
                 if not pipeline.stopping.is_set():
-                    capture = Worker("capture", pipeline.capture)
+                    captures = [*pipeline.eye_feeds.start(), Worker("capture", pipeline.capture)]
                     stages = Worker("tracking", pipeline.track), Worker("synthesis", pipeline.synthesise)
                     ends = await asyncio.gather(*(stage.join() for stage in stages), return_exceptions=True)
                     self._error = next((end for end in ends if isinstance(end, BaseException)), pipeline.source_error)
@@ -169,11 +172,11 @@ class Runtime:
         finally:
             self._ended = True
             pipeline.stop()
+            pipeline.eye_feeds.stop()
             for outlet in pipeline.outlets:
                 outlet.mailbox.close()
             await self._sinks.finish()
-            if capture:
-                await capture.join(_SOURCE_GRACE_S)
+            await asyncio.gather(*(capture.join(_SOURCE_GRACE_S) for capture in captures))
             self._bulletin.close()
             ready.set()
 

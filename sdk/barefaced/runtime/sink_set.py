@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from pathlib import Path
 
 from barefaced.errors import BarefacedError, SinkError
 from barefaced.runtime.events import Emit, Event, Status
@@ -13,8 +14,11 @@ from barefaced.runtime.stats import Meter
 
 
 class SinkSet:
-    def __init__(self, source: Source, pipeline: Pipeline, meter: Meter, emit: Emit) -> None:
+    def __init__(
+        self, source: Source, pipeline: Pipeline, meter: Meter, emit: Emit, eye_files: tuple[Path, ...]
+    ) -> None:
         self._source, self._pipeline, self._meter, self._emit = source, pipeline, meter, emit
+        self._inputs = (*getattr(source, "files", ()), *eye_files)
         self._outlets: list[SinkOutlet] = []
 
     @property
@@ -62,7 +66,7 @@ class SinkSet:
         if len(set(map(id, sinks))) < len(sinks):
             raise SinkError("The same sink is attached twice. Make a second one instead.")
         written = [path for sink in sinks for path in getattr(sink, "files", ())]
-        check_outputs(written, getattr(self._source, "files", ()))
+        check_outputs(written, self._inputs)
 
     def _open(self, sink: Sink) -> SinkOutlet:
         loop = asyncio.get_running_loop()

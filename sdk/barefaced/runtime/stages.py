@@ -20,8 +20,13 @@ class Stages:
     given_tracker: Tracker | None
     given_estimator: Estimator | None
     given_synthesiser: Synthesiser | None
+    with_eyes: bool = False
 
     def prepare(self, needs: Needs) -> None:
+        if self.with_eyes:
+            from barefaced.tracking.eyes.tracker import warm_up_eyes
+
+            warm_up_eyes()
         _ = self.tracker, Needs.EXPRESSION in needs and self.estimator, Needs.IMAGE in needs and self.synthesiser
 
     @cached_property

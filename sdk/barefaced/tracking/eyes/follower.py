@@ -17,6 +17,7 @@ from barefaced.tracking.eyes.rest import Rest
 from barefaced.tracking.eyes.search import Candidate, presence_of
 from barefaced.tracking.eyes.steady import SteadyCorners
 
+_PROOF = 2.2
 _PUPIL_GAP_MM = 2.5
 """The narrowest gap between the lids in which a pupil is looked for."""
 
@@ -32,11 +33,13 @@ class Follower:
         self._pupil: Pupil | None = None
         self._pupil_missed_s = math.inf
         self._first_iris: Floats | None = None
+        self._proven, self._unproven_s = False, 0.0
         self._lid = Lid()
         self._gaze = Gaze(side, found.cascade.mean[eye.IRIS], found.cascade.oblique)
         self._brow_follower = BrowFollower()
         self._brow = Rest(drift_per_s=0.08)
         self._iris_mm = Rest(drift_per_s=0.3)
+        self._sureness = 1.0
         self._frontal: float | None = None
 
     @property
@@ -62,6 +65,11 @@ class Follower:
         opening_mm = self._opening_mm(outline)
         self._pupil = pupil
         self.presence = presence_of(verdict, pupil.quality if pupil else 0.6 * (opening_mm < 5))
+        if self.presence > _PROOF and opening_mm > 5:
+            self._proven = True
+        elif not self._proven:  # Any dark line passes for a shut eye, so one that has never opened is soon let go.
+            self._unproven_s += dt_s
+            self.presence = min(self.presence, 1 - 2 * self._unproven_s)
         self._lid.read(opening_mm, pupil is not None, dt_s)
         steady = self.presence > 0 and not self._lid.blinking
         if steady:
@@ -134,9 +142,12 @@ class Follower:
         return np.asarray(((points > -grace) & (points < np.add(self.size[::-1], grace))).all(1))
 
     def _fitness(self, small: Image, dt_s: float) -> float:
-        """Low where the view is from the side, burnt out, or too close to hold both corners."""
+        """Low where the view is from the side, burnt out, doubtful, or too close to hold both corners."""
         burnt = np.count_nonzero(small > 248) / small.size
         now = min(max(1.25 - 5 * burnt, 0), 1) * (0.1 if self._cascade.oblique else 1)
+        if self.open:  # A doubtful fit would put the picture in the wrong place.
+            self._sureness = min(max(self.presence - 1, 0) / 2, 1)
+        now *= self._sureness
         now *= 1 if self._within(self.corners, -1).all() else 0.3
         self._frontal = now if self._frontal is None else self._frontal + (now - self._frontal) * min(dt_s / 0.3, 1)
         return self._frontal

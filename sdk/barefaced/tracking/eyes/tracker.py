@@ -72,7 +72,8 @@ class EyeTracker:
         follower, waited_s = self._follower, abs(time_s - self._looked_s)
         if follower is None or self._unseen_s > _LOST_AFTER_S / 2:
             # A search is dear, so it is retried at once only a few times: the first picture may be a blink.
-            if waited_s < (0.03 if self._failures < 10 and follower is None else _SEARCH_EVERY_S):
+            hurried = follower is None and self._failures < 10
+            if waited_s < (0.03 if hurried else _SEARCH_EVERY_S * (1 if self._failures < 25 else 3)):
                 return
             bearings = Bearings(self.side, self.mount)
             found = bearings.find(pyramid)
