@@ -12,6 +12,8 @@ LOOPBACK = "127.0.0.1"
 DEFAULT_PORTS = {
     "Live Link": 11111,
     "OSC": 8000,
+    "OSC commands": 8001,
+    "VMC": 39539,
 }
 
 _HOST_PORT = re.compile(r"(?:\[(?P<six>[0-9A-Fa-f:.%\w]+)\]|(?P<host>[\w.-]*))(?::(?P<port>[0-9]{1,5}))?")
