@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from barefaced.capture.eye_image import EyeImages
 from barefaced.face.arrays import Image
+from barefaced.face.outside import OutsideReading
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,3 +20,5 @@ class Frame:
     """`time.perf_counter()` when the frame came in; latency is measured from here."""
     eyes: EyeImages = (None, None)
     """What the left and the right eye camera showed at this time."""
+    outside: OutsideReading | None = None
+    """What outside trackers were saying at this time."""
