@@ -66,3 +66,10 @@ def cut(
         return cv2.warpAffine(image, crop_from_image, (size, size), flags=interpolation, borderMode=border)
     large = cv2.warpAffine(image, chain(resizing(2), crop_from_image), (2 * size, 2 * size), borderMode=border)
     return cv2.resize(large, (size, size), interpolation=cv2.INTER_AREA)
+
+
+def part_under(image: Image, image_from_square: Floats, size: int) -> tuple[Image, Floats]:
+    """A view of the rectangle that a square of this size falls in, which may be empty, and the map into that view."""
+    corners = np.array([[0, 0, 1], [size, 0, 1], [0, size, 1], [size, size, 1]]) @ image_from_square.T
+    (left, top), (right, bottom) = np.clip([corners.min(0), corners.max(0) + 1], 0, image.shape[1::-1]).astype(int)
+    return image[top:bottom, left:right], shifting(-left, -top)

@@ -1,12 +1,13 @@
 """Paints the eyes from the references that are most like them, moved to today's lids and gaze."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import carry, chain, invert, shifting
+from barefaced.face.crop import chain, invert, part_under
 from barefaced.face.fields import blend, lattice, ramp, remap
 from barefaced.face.pose import Pose
 from barefaced.face.views import Chooser, View, describe, emphasis
@@ -16,7 +17,7 @@ from barefaced.synthesis.eye_warp import EyeOutline, eye_sources
 _CENTRE, _RADII, _STAMP = np.array([0.5, -0.1]), np.array([0.85, 0.62]), 32
 _STAMP_FROM_EYE = np.column_stack([np.diag((_STAMP - 1) / 2 / _RADII), (_STAMP - 1) / 2 * (1 - _CENTRE / _RADII)])
 _FEATHER = ramp(np.linalg.norm(lattice(_STAMP) * 2 / (_STAMP - 1) - 1, axis=2), 1, 0.65)
-P = dict(turn=0.25, eyes=1.5, n=3, brows=0.5)
+P = dict(turn=0.2, eyes=1.5, n=2, brows=0.5)
 
 
 class EyePainter:
@@ -34,17 +35,11 @@ class EyePainter:
         too_shut = np.maximum(description[9:11] - self._chooser.descriptions[:, 9:11], 0).mean(1)
         chosen, shares = self._chooser.choose(description, time_s, (2 * too_shut) ** 2)
         for side in range(2):
-            eye_from_head = EyeOutline.of(landmarks, side, px_per_mm).eye_from_image
-            corners = (_CENTRE + _RADII * [[-1, -1], [1, -1], [-1, 1], [1, 1]]) @ invert(eye_from_head)[
-                :, :2
-            ].T + invert(eye_from_head)[:, 2]
-            (left, top), (right, bottom) = np.clip([corners.min(0), corners.max(0) + 1], 0, head.shape[1::-1]).astype(
-                int
-            )
-            under = head[top:bottom, left:right]
-            if min(under.shape[:2]) < 2:
+            target = EyeOutline.of(landmarks, side, px_per_mm)
+            under, inward = part_under(head, invert(chain(_STAMP_FROM_EYE, target.eye_from_image)), _STAMP)
+            if not under.size:
                 continue
-            target = EyeOutline.of(carry(shifting(-left, -top), landmarks), side, px_per_mm)
+            target = replace(target, eye_from_image=chain(target.eye_from_image, invert(inward)))
             patch = blend(
                 [
                     remap(

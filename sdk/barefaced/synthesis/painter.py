@@ -1,22 +1,24 @@
 """Repaints one frame: head, eyes, light and room, put together over the headset."""
 
+import cv2
 import numpy as np
 
 from barefaced.face.arrays import Image
-from barefaced.face.crop import carry, shifting
+from barefaced.face.crop import carry, cut, shifting, view_of
 from barefaced.face.fields import blur, grow, ramp
 from barefaced.face.profile import Profile
 from barefaced.face.reposing import GRID_FROM_MAP, Reposing, preview
 from barefaced.face.state import Cover, FaceState
-from barefaced.face.views import Chooser, describe, emphasis
+from barefaced.face.views import MAP_SIZE, Chooser, describe, emphasis
 from barefaced.face.warping import warp_and_blend
 from barefaced.synthesis.compositing import composite
 from barefaced.synthesis.eyes import EyePainter
+from barefaced.synthesis.infrared import InfraredEye
 from barefaced.synthesis.light import LightMatcher
 from barefaced.synthesis.room import Room, clear_of_people
 from barefaced.synthesis.window import Window, spans_of
 
-P = dict(n=4, roll=0.4, mouth=0.2, brows=1.0, eyes=0.3, mem=0.1, lo=0.15, hi=0.4, s=0.8, a=.15,b=.7)
+P = dict(n=4, roll=0.4, mouth=0.4, brows=1.0, eyes=0.3, mem=0.05, lo=0.15, hi=0.4, s=0.8, a=.15,b=.7)
 
 
 class Painter:
@@ -28,13 +30,24 @@ class Painter:
             P["n"],
             memory_s=P["mem"],
         )
-        self._eyes, self._light, self._room = EyePainter(profile.views), LightMatcher(), Room(profile.room)
+        self._eyes, self._light, self._room = EyePainter(profile.views), LightMatcher(), Room()
+        self._infrared = InfraredEye(0), InfraredEye(1)
         self._canvas = np.zeros(0, np.uint8)  # Kept, because fresh memory costs more than what is drawn in it.
+        self._warm_up()
+
+    def _warm_up(self) -> None:
+        """Paints a reference over itself, so that no frame waits for the compiled loops to load. Then starts afresh."""
+        view = self._profile.views[0]
+        image, crop = cv2.cvtColor(view.image, cv2.COLOR_BGRA2BGR), view_of(view.pose, MAP_SIZE)
+        person = cut(view.image, crop, MAP_SIZE)[..., 3] / np.float32(255)
+        cover = Cover(person, 0 * person, 0 * person + 1, cut(image, crop, MAP_SIZE), crop)
+        self.paint(image, FaceState(-1e9, pose=view.pose, landmarks=view.landmarks, cover=cover))
+        self._light, self._room = LightMatcher(), Room(self._profile.room)
 
     def learn_room(self, image: Image, cover: Cover) -> None:
         self._room.observe(image, cover, clear_of_people(cover))
 
-    def paint(self, image: Image, state: FaceState) -> Image:
+    def paint(self, image: Image, state: FaceState, visor: float = 0.0) -> Image:
         cover, pose, landmarks = state.cover, state.pose, state.landmarks
         if cover is None or pose is None or landmarks is None:
             raise ValueError("A tracked, worn FaceState needs its cover, pose and landmarks.")
@@ -58,5 +71,7 @@ class Painter:
         grids = np.array([[window.nodes(axis, GRID_FROM_MAP) for axis in grid] for grid in sources])
         warp_and_blend([view.image for view in views], grids, shares, window.step, head, spans_of(hidden))
         self._eyes.paint(head, carry(inward, landmarks), pose.moved(inward), state.time_s)
-        composite(restored, window, head, hidden, light, backdrop)
+        for eye, reading in zip(self._infrared, state.eye_readings, strict=True):
+            eye.paint(head, carry(inward, landmarks), pose.px_per_mm, reading)
+        composite(restored, window, head, hidden * np.float32(1 - min(max(visor, 0), 1)), light, backdrop)
         return restored

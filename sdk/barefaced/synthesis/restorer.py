@@ -13,21 +13,27 @@ _FADE_S = 0.25
 
 
 class Restorer:
+    """Its attributes may be set from any thread."""
+
     def __init__(self, profile: Profile | None, *, fallback: Fallback = Fallback.BLUR) -> None:
         self.fallback = fallback
+        self.paused = False
+        """While True, the camera's picture is left as it is."""
+        self.visor = 0.0
+        """How much of the headset still shows, from 0 to 1, for those who want others to know that it is on."""
         self._painter = Painter(profile) if profile else None
         self._shown: Image | None = None
         self._shown_s = 0.0
 
     def restore(self, frame: Frame, state: FaceState) -> Image:
         """A bare face, or an empty room, comes back as the frame's own array. Frames may be skipped."""
-        if not state.worn:
+        if self.paused or not state.worn:
             if self._painter and state.cover:
                 self._painter.learn_room(frame.image, state.cover)
             self._shown = None
             return frame.image
         if self._painter and state.tracked:
-            self._shown, self._shown_s = self._painter.paint(frame.image, state), frame.time_s
+            self._shown, self._shown_s = self._painter.paint(frame.image, state, self.visor), frame.time_s
             return self._shown
         fallback = self.fallback.picture(frame.image)
         faded = (frame.time_s - self._shown_s) / _FADE_S

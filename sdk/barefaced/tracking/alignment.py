@@ -12,7 +12,7 @@ from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
 from barefaced.tracking.evidence import Evidence
 
-P = dict(coarse=3.0, hair=0.5, jaw=0.3, c=1.0, floor=0.05, lips=0.5)
+P = dict(coarse=3.0, hair=0.17, jaw=0.3, c=1.0, floor=0.05, lips=0.3)
 # How a step moves a point is linear in the point: these are the terms in 1, x, y and z.
 _MOTIONS = np.concatenate([motions(np.zeros((1, 3))), motions(np.eye(3)) - motions(np.zeros((1, 3)))])
 

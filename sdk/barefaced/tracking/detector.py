@@ -23,7 +23,7 @@ class Detector:
         self._network = Network(models.detector)
 
     def find(self, image: Image, crop_size: int) -> list[Floats]:
-        """A crop for the mesh network around each face, the largest first.
+        """A crop for the mesh network around each face.
 
         The network sees faces down to about a tenth of what it is shown, so it is shown parts of the picture when the
         whole yields nothing.
@@ -47,7 +47,6 @@ class Detector:
             dx, dy = boxes[index, 6:8] - boxes[index, 4:6]
             if side > 0 and all(np.linalg.norm(centre - other) > side / 2 for _, other, _ in faces):
                 faces.append((side, centre, math.atan2(dy, dx)))
-        faces.sort(key=lambda face: -face[0])
         return [crop_at(centre, 1.5 * side, angle, crop_size) for side, centre, angle in faces]
 
 

@@ -2,6 +2,7 @@
 
 The wearer network's pose follows the headset closely, but is off by however this headset sits on this head. That
 offset, the seat, is part of the state. It is solved from the first frame on, and solved again when the headset slips.
+Markers are one more sight of the headset, with a seat of their own.
 """
 
 import numpy as np
@@ -10,9 +11,15 @@ from barefaced.face.arrays import Floats
 from barefaced.face.pose import Pose
 from barefaced.tracking.evidence import Evidence
 
-_POSE, _SEAT, _WANDER = slice(0, 6), slice(6, 13), slice(13, 19)
-_SEAT_MM = np.array([6.0, 2.5, 2, 3, 6, 5, 3])  # Turns and shifts along the head's axes, then zoom.
-P = dict(slip=0.25, wander=1.2, wander_s=0.5, net=0.5, agile=90.0)
+_POSE, _SEAT, _WANDER, _MARKER_SEAT, _STATES = slice(0, 6), slice(6, 13), slice(13, 19), slice(19, 26), 26
+# A seat is three turns and three shifts along the head's axes, and a zoom.
+_SEAT_MM = np.array([6.0, 2.5, 2, 3, 6, 5, 3])
+_MARKER_SEAT_MM = np.array([10.0, 8, 8, 20, 25, 25, 8])
+_SLIP_MM = 0.25 * _SEAT_MM  # In a second.
+_WANDER_MM, _WANDER_S = 1.8, 0.5  # The part of the network's error that changes slowly, with pose and expression.
+_JITTER_MM = np.array([1.1, 0.9, 0.7, 0.7, 0.7, 0.55])
+_USUAL_ERROR_MM = 3.0
+_AGILITY_MM_PER_S = 90.0
 
 
 class PoseFilter:
@@ -20,38 +27,43 @@ class PoseFilter:
 
     def __init__(self, pose: Pose) -> None:
         self.pose = pose
-        self._offsets = np.zeros(19)
-        self._covariance = np.diag(np.r_[np.full(6, 30.0), _SEAT_MM, np.full(6, P["wander"])] ** 2)
-
-    @property
-    def seat_mm(self) -> Floats:
-        return self._offsets[_SEAT].copy()
+        self._offsets = np.zeros(_STATES)
+        self._covariance = np.diag(np.r_[np.full(6, 30.0), _SEAT_MM, np.full(6, _WANDER_MM), _MARKER_SEAT_MM] ** 2)
 
     def advance(self, motion: Evidence, elapsed_s: float) -> None:
-        spread = np.linalg.inv(motion.information + np.eye(6) / (P["agile"] * elapsed_s + 0.5) ** 2)
-        self.pose = self.pose.nudged(spread @ motion.pull)
-        kept = np.ones(19)
-        kept[_WANDER] = np.exp(-elapsed_s / P["wander_s"])
+        spread = np.linalg.inv(motion.information + np.eye(6) / (_AGILITY_MM_PER_S * elapsed_s + 0.5) ** 2)
+        step = spread @ motion.pull
+        self.pose = self.pose.nudged(step)
+        kept, added = np.ones(_STATES), np.zeros(_STATES)
+        kept[_WANDER] = np.exp(-elapsed_s / _WANDER_S)
+        added[_POSE] = 0.1**2 + 0.15**2 * (step @ step)  # Flow drifts, and the more so the faster it goes.
+        added[_SEAT], added[_MARKER_SEAT] = _SLIP_MM**2 * elapsed_s, _SLIP_MM**2 * elapsed_s / 4
+        added[_WANDER] = _WANDER_MM**2 * (1 - kept[_WANDER] ** 2)
         self._offsets *= kept
-        self._covariance *= np.outer(kept, kept)
+        self._covariance = self._covariance * np.outer(kept, kept) + np.diag(added)
         self._covariance[_POSE, _POSE] += spread
-        self._covariance[_SEAT, _SEAT] += np.diag((P["slip"] * _SEAT_MM) ** 2 * elapsed_s)
-        self._covariance[_WANDER, _WANDER] += np.diag(P["wander"] ** 2 * (1 - kept[_WANDER] ** 2))
 
     def headset_pose(self) -> Pose:
         """What the wearer network is expected to say."""
-        return self.pose.nudged(self._headset_terms() @ self._offsets)
+        return self.pose.nudged(self._terms(_SEAT) @ self._offsets)
 
     def see_headset(self, pose: Pose, error_mm: float) -> None:
-        noise = np.array([1.6, 1.3, 1, 1, 1, 0.8]) * P["net"] * max(error_mm / 3, 1) ** 2
-        self._update(Evidence.of_step(self.headset_pose().step_to(pose), noise), self._headset_terms())
+        noise = _JITTER_MM * max(error_mm / _USUAL_ERROR_MM, 1) ** 2
+        self._update(Evidence.of_step(self.headset_pose().step_to(pose), noise), self._terms(_SEAT))
+
+    def see_markers(self, pose: Pose, error_mm: Floats) -> None:
+        terms = self._terms(_MARKER_SEAT)
+        step = self.pose.nudged(terms @ self._offsets).step_to(pose)
+        self._update(Evidence.of_step(step, error_mm + 0.1), terms)
 
     def see_head(self, evidence: Evidence) -> None:
-        self._update(evidence, np.eye(6, 19))
+        self._update(evidence, np.eye(6, _STATES))
 
-    def _headset_terms(self) -> Floats:
-        terms = np.hstack([np.eye(6), np.zeros((6, 7)), np.eye(6)])
-        terms[:3, 6:9], terms[3:5, 9:12], terms[5, 12] = self.pose.rotation, self.pose.rotation[:2], 1
+    def _terms(self, seat: slice) -> Floats:
+        terms = np.eye(6, _STATES)
+        own = terms[:, seat]
+        own[:3, :3], own[3:5, 3:6], own[5, 6] = self.pose.rotation, self.pose.rotation[:2], 1
+        terms[:, _WANDER] = np.eye(6) * (seat == _SEAT)
         return terms
 
     def _update(self, evidence: Evidence, terms: Floats) -> None:

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.special import expit
 
 from barefaced.face.arrays import Floats, Image
 from barefaced.face.crop import carry, crop_at, cut, invert
@@ -52,7 +51,11 @@ class Landmarker:
             for side in range(2):
                 _refine_eye(self._iris, image, landmarks, side)
         landmarks[:, 2] -= landmarks[EYE_CORNERS, 2].mean()
-        return landmarks, float(expit(presence.item()))
+        return landmarks, 0.5 + 0.5 * math.tanh(presence.item() / 2)
+
+    def sureness(self, image: Image, crop: Floats) -> float:
+        """The log odds of an upright face in this crop, which tell crops apart where their probabilities are all 1."""
+        return float(self._mesh.run(unit_rgb(cut(image, crop, self.size)))[1].item())
 
     def score(self, landmarks: Floats) -> Floats | None:
         """MediaPipe's blendshape scores in the order of `BLENDSHAPES`; the older generation has none."""

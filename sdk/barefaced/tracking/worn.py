@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from barefaced.capture.frame import Frame
@@ -13,24 +14,27 @@ from barefaced.face.mesh import OUTER_LIPS
 from barefaced.face.pose import Pose
 from barefaced.face.profile import Profile
 from barefaced.face.reposing import Reposing, preview
-from barefaced.face.state import Origin, Region
+from barefaced.face.state import Cover, Origin, Region
 from barefaced.face.views import Chooser, describe, emphasis
 from barefaced.tracking.alignment import Aligner
 from barefaced.tracking.fusion import PoseFilter
+from barefaced.tracking.heads import Wearer
 from barefaced.tracking.landmarker import Landmarker
+from barefaced.tracking.markers.tracker import MarkerTracker
 from barefaced.tracking.motion import RigidPoints
 from barefaced.tracking.mouth import read_lower_face
-from barefaced.tracking.wearer import Look
+from barefaced.tracking.relay import Relay
+from barefaced.tracking.wearer import WearerNetwork
 
-P = dict(k=0.06, n=3, mouth=0.7, fine=0.8, roll=0.4, flow=1.0)
-_FIRST_BLURS = (1.8, 1.4, 1.1, 0.8)  # The seat is unknown in the first frame, so alignment starts coarse.
+P = dict(k=0.4, mouth=0.7, fine=0.8, flow=0.3, every=0.05, fast=1.5)
+_FIRST_BLURS = (2.0, 1.5, 1.1, 0.8)  # The seat is unknown in the first frame, so alignment starts coarse.
 
 
 @dataclass(frozen=True, eq=False)
 class WornHead:
     pose: Pose
     lower: Floats
-    """(478, 2): the landmarks as the picture shows them."""
+    """(478, 3): the landmarks as the picture shows them."""
     visible: Floats
     """(478,): how far each of them is really seen."""
     mouth: Floats
@@ -39,63 +43,83 @@ class WornHead:
 
 
 class WornTracker:
-    def __init__(self, profile: Profile, landmarker: Landmarker) -> None:
-        self._profile, self._landmarker = profile, landmarker
-        self._chooser = Chooser(profile.views, emphasis(turn=1, roll=P["roll"], mouth=P["mouth"]), P["n"])
-        self._filter: PoseFilter | None = None
+    def __init__(self, profile: Profile, landmarker: Landmarker, markers: MarkerTracker | None = None) -> None:
+        self._profile, self._landmarker, self._markers = profile, landmarker, markers
+        self._chooser = Chooser(profile.views, emphasis(turn=1, roll=0.4, mouth=P["mouth"]), 3)
+        self._filter = PoseFilter(profile.views[0].pose)
         self._points: RigidPoints | None = None
-        self._map_from_image = np.eye(2, 3)
-        self._mouth = mouth_of(profile.neutral)
+        self._relay: Relay | None = None
+        self._crop = np.eye(2, 3)
+        self._mouth, self._shape = mouth_of(profile.neutral), profile.neutral
+        self._aligned_s, self._likeness, self._present = -np.inf, 0.0, False
 
-    def forget(self) -> None:
-        self._filter = self._points = None
-        self._mouth = mouth_of(self._profile.neutral)
+    def warm_up(self, network: WearerNetwork) -> None:
+        """Loads the compiled loops, so that no frame waits for them."""
+        view, markers, self._markers = self._profile.views[0], self._markers, None
+        image = cv2.cvtColor(view.image, cv2.COLOR_BGRA2BGR)
+        self.update(Frame(image, 0.0), Wearer(network.look(image, view.pose), sighted=True, new=True))
+        self._markers = markers
 
     def predict(self, image: Image, elapsed_s: float) -> Pose | None:
         """Moves the head as the headset has moved, and gives the pose that the wearer network should then report."""
-        if self._filter is None or self._points is None:
+        if self._points is None:
             return None
         self._filter.advance(self._points.follow(image).scaled(P["flow"]), elapsed_s)
-        return self._filter.headset_pose().moved(invert(self._map_from_image))
+        return self._filter.headset_pose().moved(invert(self._crop))
 
-    def update(self, frame: Frame, look: Look, sighted: bool) -> WornHead:
-        """Where the network has not `sighted` the head, the headset's motion alone carries it."""
-        cover, crop = look.cover, look.cover.map_from_image
-        sighting, blurs = look.sighting.pose.moved(crop), (P["fine"],)
-        if self._filter is None:
-            self._filter, blurs = PoseFilter(sighting), _FIRST_BLURS
-        else:
-            self._filter.pose = self._filter.pose.moved(chain(crop, invert(self._map_from_image)))
-        self._map_from_image = crop
-        if sighted:
-            self._filter.see_headset(sighting, look.sighting.error_mm)
+    def update(self, frame: Frame, wearer: Wearer) -> WornHead:
+        """The landmark network and the alignment are the dear parts, so they take turns while the head is calm."""
+        cover, sighting = wearer.look.cover, wearer.look.sighting
+        crop, moved_mm = cover.map_from_image, 0.0
+        if wearer.new:
+            self._filter, self._relay = PoseFilter(sighting.pose.moved(crop)), None
+            self._mouth = mouth_of(self._profile.neutral)
+        elif self._points:
+            moved_mm = abs(self._points.pose.step_to(self._filter.pose)).max()
+            self._filter.pose = self._filter.pose.moved(chain(crop, invert(self._crop)))
+        self._crop = crop
+        if wearer.sighted:
+            self._filter.see_headset(sighting.pose.moved(crop), sighting.error_mm)
+        if self._markers and (markers := self._markers.track(frame.image, self._filter.pose.moved(invert(crop)))):
+            self._filter.see_markers(markers.pose.moved(crop), markers.error_mm)
 
-        aligner = Aligner(cover)
-        for index, fine in enumerate(blurs):
-            guess, reposing, shape = self._expect(self._filter.pose, frame.time_s)
-            if index == max(len(blurs) - 2, 0):
-                expected = carry(invert(crop), self._filter.pose.project(shape))
-                lower, presence = read_lower_face(self._landmarker, frame.image, cover, guess, expected)
-                visible = sample(blur(ramp(grow(cover.headset, 1), 0.4, 0.1), 1.2), carry(crop, lower)) * (
-                    presence > 0.5
-                )
-            evidence, likeness = aligner.weigh(guess, reposing, fine)
-            self._filter.see_head(evidence.scaled(P["k"] * max(likeness, 0) ** 2 * 2))
-
+        lower = self._relay.follow(frame.image, frame.time_s) if self._relay else None
+        read = lower is None
+        if wearer.new or moved_mm > P["fast"] or frame.time_s - self._aligned_s > (P["every"] if read else P["every"] / 2):
+            guess = self._align(cover, _FIRST_BLURS if wearer.new else (P["fine"],), frame.time_s)
+        elif read:
+            guess, _ = self._expect(frame.time_s)
         pose = self._filter.pose.moved(invert(crop))
+        expected = pose.project(self._shape)
+        if lower is None:
+            lower, presence = read_lower_face(self._landmarker, frame.image, cover, guess, expected)
+            self._present = presence > 0.5
+        visible = sample(blur(ramp(grow(cover.headset, 1), 0.4, 0.1), 1.2), carry(crop, lower)) * self._present
+        lower = np.column_stack([lower[:, :2], expected[:, 2]])
+        if read:
+            self._relay = Relay(frame.image, lower, pose, frame.time_s, visible)
+
         lips = float(visible[OUTER_LIPS].mean())
-        seen = np.column_stack([lower[:, :2], pose.project(shape)[:, 2]])
-        self._mouth = lips * mouth_of(pose.unproject(seen)) + (1 - lips) * mouth_of(self._profile.neutral)
+        self._mouth = lips * mouth_of(pose.unproject(lower)) + (1 - lips) * mouth_of(self._profile.neutral)
         self._points = RigidPoints(cover, pose)
         region = Region(Origin.SEEN, lips) if lips > 0.5 else Region()
-        return WornHead(pose, lower[:, :2], visible, self._mouth, region, likeness)
+        return WornHead(pose, lower, visible, self._mouth, region, self._likeness)
 
-    def _expect(self, pose: Pose, time_s: float) -> tuple[Image, Reposing, Floats]:
+    def _align(self, cover: Cover, blurs: tuple[float, ...], time_s: float) -> Image:
+        aligner, self._aligned_s = Aligner(cover), time_s
+        for fine in blurs:
+            guess, reposing = self._expect(time_s)
+            evidence, self._likeness = aligner.weigh(guess, reposing, fine)
+            self._filter.see_head(evidence.scaled(P["k"] * max(self._likeness, 0) ** 2))
+        return guess
+
+    def _expect(self, time_s: float) -> tuple[Image, Reposing]:
         """The bare head as the references say that it would look in this pose, with its mouth as last seen."""
-        description = describe(pose.moved(invert(self._map_from_image)), self._profile.neutral)
+        pose = self._filter.pose
+        description = describe(pose.moved(invert(self._crop)), self._profile.neutral)
         description[3:7] = self._mouth
         chosen, shares = self._chooser.choose(description, time_s)
         views = [self._profile.views[index] for index in chosen]
-        shape = np.tensordot(shares, [view.shape for view in views], 1)
-        reposing = Reposing(self._profile.head, pose, pose.project(shape))
-        return preview(views, reposing.sources(views), shares), reposing, shape
+        self._shape = np.tensordot(shares, [view.shape for view in views], 1)
+        reposing = Reposing(self._profile.head, pose, pose.project(self._shape))
+        return preview(views, reposing.sources(views), shares), reposing

@@ -1,0 +1,129 @@
+"""Decides whether a picture holds a bare head, a worn one or none, and keeps hold of it from frame to frame."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from barefaced.capture.frame import Frame
+from barefaced.face.arrays import Floats, Image
+from barefaced.face.crop import crop_at, cut
+from barefaced.face.head import pose_of
+from barefaced.face.pose import Pose
+from barefaced.face.state import Cover
+from barefaced.tracking.bare import BareTracker
+from barefaced.tracking.finder import FAR_SIDES, NEAR_SIDES, confirm_wearer, find_wearer
+from barefaced.tracking.relay import Relay
+from barefaced.tracking.wearer import Look, WearerNetwork
+
+_BRIDGE_S = 0.5
+_CHECK_S = 0.5  # How often a bare face is checked for a headset, unless its eyes change first.
+_CHANGED_LEVELS = 14
+_SIGHTED = 0.45
+_JUMP_MM = 15
+
+
+@dataclass(frozen=True, eq=False)
+class BareHead:
+    pose: Pose
+    landmarks: Floats
+    presence: float
+    cover: Cover | None
+
+
+@dataclass(frozen=True, eq=False)
+class Wearer:
+    look: Look
+    sighted: bool
+    """False while the network has lost the head, but the headset is still there to be followed."""
+    new: bool
+
+
+class HeadFollower:
+    def __init__(self, bare: BareTracker, network: WearerNetwork | None, neutral: Floats, *, wearers_first: bool) -> None:
+        """With no network, no headset is looked for. With `wearers_first`, a wearer is preferred to a bystander."""
+        self._bare, self._network, self._neutral, self._wearers_first = bare, network, neutral, wearers_first
+        self._wearer: Look | None = None
+        self._relay: Relay | None = None
+        self._checked_eyes: Image | None = None
+        self._sighted_s = self._checked_s = -np.inf
+        self._presence, self._searches, self._checks = 0.0, 0, 0
+
+    def forget(self) -> None:
+        self._wearer = self._relay = self._checked_eyes = None
+        self._searches = 0
+        self._bare.forget()
+
+    def follow(self, frame: Frame, expected: Pose | None) -> BareHead | Wearer | None:
+        """`expected` is where the last frame's wearer should now be, if that is known."""
+        if self._network and self._wearer:
+            head = self._follow_wearer(frame, self._network, self._wearer, expected or self._wearer.sighting.pose)
+        elif self._relay and (landmarks := self._relay.follow(frame.image, frame.time_s)) is not None:
+            self._bare.expect(landmarks)
+            head = self._checked(frame, landmarks, pose_of(landmarks, self._neutral))
+        else:
+            head = self._read(frame, self._bare.follow(frame.image))
+        return head or self._search(frame)
+
+    def _search(self, frame: Frame) -> BareHead | Wearer | None:
+        """Small and very large heads cost more to look for, so after the first frame they take turns."""
+        turn, self._searches = self._searches, self._searches + 1
+        if self._wearers_first and (wearer := self._find(frame, NEAR_SIDES)):
+            return wearer
+        if head := self._read(frame, self._bare.find(frame.image)):
+            return head
+        far = [side for side, every in zip(FAR_SIDES, (1, 4, 15), strict=True) if turn % every == 0]
+        return self._find(frame, (*(() if self._wearers_first else NEAR_SIDES), *far))
+
+    def _find(self, frame: Frame, sides: tuple[int, ...]) -> Wearer | None:
+        return self._start(frame, self._network and find_wearer(self._network, frame.image, sides))
+
+    def _start(self, frame: Frame, look: Look | None) -> Wearer | None:
+        if look is None:
+            return None
+        self.forget()
+        self._wearer, self._sighted_s = look, frame.time_s
+        return Wearer(look, sighted=True, new=True)
+
+    def _read(self, frame: Frame, found: tuple[Floats, float] | None) -> BareHead | Wearer | None:
+        if found is None:
+            self._relay = self._checked_eyes = None
+            return None
+        landmarks, self._presence = found
+        pose = pose_of(landmarks, self._neutral)
+        self._relay = Relay(frame.image, landmarks, pose, frame.time_s)
+        return self._checked(frame, landmarks, pose)
+
+    def _checked(self, frame: Frame, landmarks: Floats, pose: Pose) -> BareHead | Wearer:
+        """The landmark network will find a face under a headset too, so the wearer network has the last word."""
+        eyes = cut(frame.image, crop_at(pose.origin_px, 110 * pose.px_per_mm, -pose.angles[2], 12), 12)
+        same = self._checked_eyes is not None and cv2.absdiff(eyes, self._checked_eyes).mean() < _CHANGED_LEVELS
+        if self._network is None or (same and frame.time_s - self._checked_s < _CHECK_S):
+            return BareHead(pose, landmarks, self._presence, None)
+        self._checked_s, self._checked_eyes, self._checks = frame.time_s, eyes, self._checks + 1
+        look, wearer = self._network.look(frame.image, pose), None
+        if look.wears_headset:
+            wearer = self._start(frame, confirm_wearer(self._network, frame.image, look.sighting.pose))
+        elif self._wearers_first:
+            wearer = self._find(frame, (NEAR_SIDES[self._checks % 2],))
+        return wearer or BareHead(pose, landmarks, self._presence, look.cover)
+
+    def _follow_wearer(self, frame: Frame, network: WearerNetwork, last: Look, expected: Pose) -> BareHead | Wearer | None:
+        look = network.look(frame.image, expected)
+        pose, there = look.sighting.pose, look.sighting.presence > _SIGHTED
+        if there and look.wears_headset and abs(expected.step_to(pose)[3:]).max() < _JUMP_MM:
+            self._wearer, self._sighted_s = look, frame.time_s
+            return Wearer(look, sighted=True, new=False)
+        if there and not look.wears_headset:
+            self._bare.expect(pose.project(self._neutral))
+            if found := self._bare.follow(frame.image):
+                self.forget()
+                return self._read(frame, found)
+        # A cut, or a move too quick to follow.
+        if wearer := self._start(frame, confirm_wearer(network, frame.image, pose)) or self._find(frame, NEAR_SIDES[:2]):
+            return wearer
+        if look.cover.headset.sum() > 0.4 * last.cover.headset.sum() and frame.time_s - self._sighted_s < _BRIDGE_S:
+            return Wearer(look, sighted=False, new=False)
+        self.forget()
+        self._searches = 1
+        return None
