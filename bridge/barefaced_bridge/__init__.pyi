@@ -1,3 +1,7 @@
+from .audio.base import Audio as Audio
+from .audio.file import AudioFile as AudioFile
+from .audio.microphone import Microphone as Microphone
+from .audio.microphone import list_microphones as list_microphones
 from .csv_file import CsvRecorder as CsvRecorder
 from .eye_csv import EyeCsvRecorder as EyeCsvRecorder
 from .livelink import LiveLink as LiveLink
@@ -11,3 +15,9 @@ from .settings import load_settings as load_settings
 from .settings import settings_path as settings_path
 from .video_file import VideoRecorder as VideoRecorder
 from .virtual_camera import VirtualCamera as VirtualCamera
+from .webrtc.gate import Role as Role
+from .webrtc.guest import Guest as Guest
+from .webrtc.server import WebRtcServer as WebRtcServer
+from .webrtc.settings import MediaSettings as MediaSettings
+from .webrtc.settings import ServerSettings as ServerSettings
+from .webrtc.whip import Whip as Whip

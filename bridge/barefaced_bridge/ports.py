@@ -14,6 +14,7 @@ DEFAULT_PORTS = {
     "OSC": 8000,
     "OSC commands": 8001,
     "VMC": 39539,
+    "WebRTC": 8420,
 }
 
 _HOST_PORT = re.compile(r"(?:\[(?P<six>[0-9A-Fa-f:.%\w]+)\]|(?P<host>[\w.-]*))(?::(?P<port>[0-9]{1,5}))?")

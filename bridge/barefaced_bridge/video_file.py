@@ -7,11 +7,12 @@ from fractions import Fraction
 from functools import cache
 
 import av
-import cv2
 import numpy as np
 
-from barefaced import Image, Monitor, Needs, Result, SinkError, letterbox
+from barefaced import Image, Monitor, Needs, Result, SinkError, check_outputs, letterbox
+from barefaced_bridge.audio.base import RATE, Audio, audio_frame
 from barefaced_bridge.recorder import Recorder
+from barefaced_bridge.yuv import COLOUR_TAGS, to_yuv
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class _Format:
     codec_options: dict[str, str]
     pixels: str
     tick_s: Fraction
+    audio_codec: str
 
 
 # Thread counts are fixed and random identifiers are left out, so that the same run gives the same bytes.
@@ -34,16 +36,17 @@ _FORMATS = {
         {"level": "3", "slices": "4", "threads": "2"},
         "bgr0",
         Fraction(1, 1000),
+        "pcm_s16le",
     ),
     ".mp4": _Format(
         "mp4",
         # Fragments while it is written, so that it plays after a crash, and an ordinary MP4 once it is closed.
         {**_REPEATABLE, "movflags": "hybrid_fragmented", "frag_duration": "500000"},
         "libx264",
-        {"preset": "superfast", "tune": "zerolatency", "crf": "18", "g": "60", "threads": "1"}
-        | {"colorspace": "smpte170m", "color_range": "tv", "color_primaries": "bt709", "color_trc": "bt709"},
+        {"preset": "superfast", "tune": "zerolatency", "crf": "18", "g": "60", "threads": "1"} | COLOUR_TAGS,
         "yuv420p",
         Fraction(1, 90000),
+        "aac",
     ),
 }
 
@@ -51,19 +54,23 @@ _FORMATS = {
 class VideoRecorder(Recorder):
     """`.mkv` is lossless and `.mp4` plays anywhere. Frames keep their times, and are fitted to the first one's size.
 
-    H.264 needs even sides, so in an `.mp4` an odd side gains a copy of its last row or column.
+    H.264 needs even sides, so in an `.mp4` an odd side gains a copy of its last row or column. `audio` adds a
+    sound track, cut to the same span as the frames.
     """
 
     needs = Needs.IMAGE
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, audio: Audio | None = None) -> None:
         super().__init__(path)
+        self.audio = audio
+        if audio:
+            check_outputs(self.files, audio.files)
         if self.path.suffix.lower() not in _FORMATS:
             raise SinkError(f"Cannot tell what kind of video {path} is. End it in .mp4, or in .mkv for lossless.")
         self._format, self._fps = _FORMATS[self.path.suffix.lower()], 30.0
 
     def open(self, monitor: Monitor, fps: float) -> None:
-        self._fps = fps
+        self._monitor, self._fps = monitor, fps
 
     def _create(self, first: Result, resources: ExitStack) -> None:
         form = self._format
@@ -78,8 +85,22 @@ class VideoRecorder(Recorder):
         encoder = stream.codec_context
         encoder.width, encoder.height, encoder.pix_fmt = picture.width, picture.height, form.pixels
         stream.time_base = encoder.time_base = form.tick_s
+        if self.audio:
+            self._add_sound(self.audio, first, resources)
         self._container.start_encoding()
         resources.callback(lambda: self._container.mux(stream.encode(None)))
+
+    def _add_sound(self, audio: Audio, first: Result, resources: ExitStack) -> None:
+        sound = self._container.add_stream(self._format.audio_codec, RATE, layout="stereo")
+        assert isinstance(sound, av.AudioStream)
+        self._sound = sound
+        self._tape = resources.enter_context(audio.open(audio.time_of(first.frame), self._monitor))
+        resources.callback(lambda: self._container.mux(sound.encode(None)))
+
+    def _write_sound(self, until_s: float) -> None:
+        position = self._tape.position
+        if len(samples := self._tape.take(until_s)):
+            self._container.mux(self._sound.encode(audio_frame(samples, position)))
 
     def _write(self, result: Result) -> None:
         picture, tick_s = self._convert(letterbox(result.image, *self._size)), self._format.tick_s
@@ -88,25 +109,17 @@ class VideoRecorder(Recorder):
         for packet in self._stream.encode(picture):
             packet.duration = max(1, round(1 / self._fps / tick_s))  # Without one, the last frame has no length.
             self._container.mux(packet)
+        if self.audio:
+            self._write_sound(self.audio.time_of(result.frame) + 1 / self._fps)
 
     def _convert(self, image: Image) -> av.VideoFrame:
         if self._format.pixels == "bgr0":
             return av.VideoFrame.from_ndarray(np.asarray(image), "bgr24").reformat(format="bgr0")
-        height, width = image.shape[:2]
-        if height % 2 or width % 2:
-            image = cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
-        return _to_yuv(image, _decoder_loss())
-
-
-def _to_yuv(image: Image, lift: int) -> av.VideoFrame:
-    """BT.601 in the limited range."""
-    planes: Image = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
-    planes[: image.shape[0]] += lift
-    return av.VideoFrame.from_ndarray(planes, "yuv420p")
+        return to_yuv(image, _decoder_loss())
 
 
 @cache
 def _decoder_loss() -> int:
     """The level of luma that FFmpeg's fast conversion to BGR rounds away on some processors, to be given back."""
     chart = np.random.default_rng(0).integers(64, 192, (32, 32, 3), np.uint8).repeat(4, 0).repeat(4, 1)
-    return max(0, round(float(chart.mean() - _to_yuv(chart, 0).to_ndarray(format="bgr24").mean())))
+    return max(0, round(float(chart.mean() - to_yuv(chart).to_ndarray(format="bgr24").mean())))

@@ -1,6 +1,7 @@
 """The restored picture as a webcam for other programs. This is the only module that loads pyvirtualcam (GPLv2)."""
 
 import logging
+import math
 import sys
 import threading
 import time
@@ -8,15 +9,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import cv2
-import numpy as np
-
-from barefaced import Fallback, Image, Monitor, Needs, Result, Sink, SinkError, feeding_camera, letterbox
+from barefaced import Monitor, Needs, Result, Sink, SinkError, feeding_camera, letterbox
+from barefaced_bridge.standby import aged, card
 
 log = logging.getLogger(__name__)
-
-STALE_S = 0.5
-"""After this long with no new picture, the last one fades to a card, over as long again."""
 
 _MODPROBE = "`sudo modprobe v4l2loopback devices=1 exclusive_caps=1 card_label=Barefaced`"
 _SET_UP = {
@@ -66,8 +62,8 @@ class VirtualCamera(Sink):
             resources.callback(camera.close)
             self.device = camera.device
             resources.enter_context(feeding_camera(camera.device))
-            self._card = Fallback.CARD.picture(np.zeros((self.height, self.width, 3), np.uint8))
-            self._latest = self._card, -np.inf
+            self._card = card(self.width, self.height)
+            self._latest = self._card, -math.inf
             self._error: Exception | None = None
             closing = threading.Event()
             clock = threading.Thread(target=self._tick, args=(camera, closing), name="barefaced camera", daemon=True)
@@ -89,19 +85,13 @@ class VirtualCamera(Sink):
         due_s = time.perf_counter()
         try:
             while not closing.is_set():
-                camera.send(self._picture())
+                image, when_s = self._latest
+                camera.send(aged(image, time.perf_counter() - when_s))
                 due_s = max(due_s + 1 / self.fps, time.perf_counter())  # No burst to catch up after a stall.
                 time.sleep(max(0, due_s - time.perf_counter()))
             camera.send(self._card)  # Some drivers go on showing the last picture.
         except Exception as error:
             self._error = error
-
-    def _picture(self) -> Image:
-        image, when_s = self._latest
-        fade = (time.perf_counter() - when_s) / STALE_S - 1
-        if fade <= 0:
-            return image
-        return self._card if fade >= 1 else cv2.addWeighted(image, 1 - fade, self._card, fade, 0)
 
 
 def explain(failure: str, platform: str) -> str:

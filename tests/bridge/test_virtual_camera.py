@@ -7,7 +7,7 @@ import pytest
 import pyvirtualcam
 
 from barefaced import CameraInfo, Monitor, SinkError
-from barefaced_bridge import VirtualCamera, virtual_camera
+from barefaced_bridge import VirtualCamera, standby
 from barefaced_bridge.virtual_camera import explain
 from fakes import record, result, wait_until
 
@@ -58,12 +58,12 @@ def test_it_shows_a_card_at_once_and_says_what_to_pick(driver, camera, caplog):
 
 
 def test_any_picture_is_fitted_and_repeated_and_gives_way_when_stale(driver, camera, monkeypatch):
-    monkeypatch.setattr(virtual_camera, "STALE_S", 1000)
+    monkeypatch.setattr(standby, "STALE_S", 1000)
     wait_until(lambda: driver.shown)
     camera.send(result(image=np.full((31, 31, 3), (255, 0, 0), np.uint8)))
     wait_until(lambda: sum(image[45, 80].tolist() == [255, 0, 0] for image in driver.shown) > 3)
     assert not driver.shown[-1][:, :35].any()
-    monkeypatch.setattr(virtual_camera, "STALE_S", 0.01)
+    monkeypatch.setattr(standby, "STALE_S", 0.01)
     wait_until(lambda: np.array_equal(driver.shown[-1], driver.shown[0]))
 
 
