@@ -2,18 +2,17 @@
 
 import math
 import struct
-import time
 import uuid
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Self
 
 from barefaced import CURVES, BarefacedError, Expression, Result, SinkError
+from barefaced_bridge.head_rotation import HeadRotation
 from barefaced_bridge.ports import Target
+from barefaced_bridge.timecode import RATE, frames_of, time_of_day
 from barefaced_bridge.udp import UdpSink
 
 VERSION = 6
-RATE = 60
 _LENGTH = struct.Struct(">i")
 _TIME = struct.Struct(">ifii")
 _VALUES = struct.Struct(f">B{len(CURVES)}f")
@@ -71,6 +70,12 @@ def _take_text(data: bytes) -> tuple[str, bytes]:
     return data[_LENGTH.size : end].decode(), data[end:]
 
 
+def check_subject(subject: str) -> str:
+    if not (subject.strip() and subject.isascii() and subject.isprintable() and len(subject) <= 64):
+        raise SinkError(f"{subject!r} cannot name a Live Link subject. Use 1 to 64 plain ASCII characters.")
+    return subject
+
+
 class LiveLink(UdpSink):
     """Sends the 61 curves to HOST:PORT, by default Unreal's port on this machine. `subject` is the name shown there.
 
@@ -78,20 +83,21 @@ class LiveLink(UdpSink):
     leave a MetaHuman frozen.
     """
 
-    def __init__(self, address: str | int = "", *, subject: str = "Barefaced", mirror: bool = False) -> None:
+    def __init__(
+        self,
+        address: str | int = "",
+        *,
+        subject: str = "Barefaced",
+        mirror: bool = False,
+        head: HeadRotation | None = None,
+    ) -> None:
         advice = "In Unreal, enable the Live Link, Apple ARKit and Apple ARKit Face Support plugins."
-        super().__init__(Target.parse("Live Link", address), mirror=mirror, advice=advice)
-        if not (subject.strip() and subject.isascii() and subject.isprintable() and len(subject) <= 64):
-            raise SinkError(f"{subject!r} cannot name a Live Link subject. Use 1 to 64 plain ASCII characters.")
-        self.subject = subject
+        super().__init__(Target.parse("Live Link", address), mirror=mirror, head=head, advice=advice)
+        self.subject = check_subject(subject)
         self.device_id = str(uuid.uuid5(_DEVICES, subject)).upper()
-        now = datetime.now()
-        since_midnight = now - now.replace(hour=0, minute=0, second=0, microsecond=0)
-        self._midnight_s = time.perf_counter() - since_midnight.total_seconds()
 
     def datagrams(self, result: Result, expression: Expression) -> list[bytes]:
-        # The timecode is the time of day at capture. It runs on past midnight, so that it never steps back.
-        frame, thousandths = divmod(int((result.frame.arrived_s - self._midnight_s) * RATE * 1000), 1000)
+        frame, thousandths = frames_of(time_of_day(result.frame.arrived_s))
         curves = expression.curves
         values = tuple(curves[name] for name in CURVES)
         return [LiveLinkPacket(self.device_id, self.subject, frame % 2**31, thousandths / 1000, values).encode()]

@@ -1,19 +1,36 @@
 """Making an avatar act as the performer's mirror image."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 
-from barefaced import BLENDSHAPES, ROTATIONS, Expression
+from barefaced import Expression
+from barefaced_bridge.head_rotation import HeadRotation
 
 _OTHER = {"Left": "Right", "Right": "Left"}
-_TWIN = {name: re.sub("Left|Right", lambda side: _OTHER[side[0]], name) for name in BLENDSHAPES + ROTATIONS}
-_SIGN = {name: 1 if name.endswith("Pitch") else -1 for name in ROTATIONS}
+
+
+@cache
+def _twin(name: str) -> str:
+    return re.sub("Left|Right", lambda side: _OTHER[side[0]], name)
+
+
+def _swapped(values: Mapping[str, float]) -> dict[str, float]:
+    return {name: values[_twin(name)] for name in values}
 
 
 def mirrored(expression: Expression) -> Expression:
     """Left and right change places, and yaw and roll change sign. A look inwards stays a look inwards."""
+    turns = _swapped(expression.rotations)
     return replace(
         expression,
-        blendshapes={name: expression.blendshapes[_TWIN[name]] for name in BLENDSHAPES},
-        rotations={name: _SIGN[name] * expression.rotations[_TWIN[name]] for name in ROTATIONS},
+        blendshapes=_swapped(expression.blendshapes),
+        rotations={name: angle if name.endswith("Pitch") else -angle for name, angle in turns.items()},
+        sided_units=_swapped(expression.sided_units),
     )
+
+
+def for_avatar(expression: Expression, head: HeadRotation, *, mirror: bool) -> Expression:
+    expression = head.applied(expression)
+    return mirrored(expression) if mirror else expression

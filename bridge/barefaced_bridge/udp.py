@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from barefaced import Expression, Monitor, Needs, Result, Sink, SinkError
-from barefaced_bridge.mirror import mirrored
+from barefaced_bridge.head_rotation import HeadRotation
+from barefaced_bridge.mirror import for_avatar
 from barefaced_bridge.ports import Target
 
 _CLEAR_S = 2.0
@@ -20,8 +21,8 @@ class UdpSink(Sink):
     needs = Needs.EXPRESSION
     live = True
 
-    def __init__(self, target: Target, *, mirror: bool, advice: str) -> None:
-        self.target, self.mirror, self._advice = target, mirror, advice
+    def __init__(self, target: Target, *, mirror: bool, head: HeadRotation | None, advice: str) -> None:
+        self.target, self.mirror, self.head, self._advice = target, mirror, head or HeadRotation(), advice
         self._refused_s = 0.0
 
     def __str__(self) -> str:
@@ -42,7 +43,7 @@ class UdpSink(Sink):
         self._socket.setblocking(False)
 
     def send(self, result: Result) -> None:
-        datagrams = self.datagrams(result, mirrored(result.expression) if self.mirror else result.expression)
+        datagrams = self.datagrams(result, for_avatar(result.expression, self.head, mirror=self.mirror))
         try:
             if not self._connected:  # Only a connected socket hears of refusals.
                 self._socket.connect(self._address)

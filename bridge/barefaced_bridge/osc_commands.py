@@ -1,0 +1,122 @@
+"""Commands over OSC, for a wearer who cannot reach the keyboard. docs/osc.md lists the addresses."""
+
+import logging
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from typing import Self, TypeAlias
+
+from pythonosc import osc_message
+from pythonosc.parsing import osc_types
+
+from barefaced import BarefacedError
+from barefaced_bridge.osc import check_prefix
+from barefaced_bridge.osc_wire import unbundled
+from barefaced_bridge.ports import Target
+
+log = logging.getLogger(__name__)
+
+Action: TypeAlias = Callable[[], object]
+
+_COMMANDS = ("neutral", "recentre", "head/zero", "pause", "resume", "take/start", "take/stop")
+_POLL_S = 0.1
+
+
+class CommandError(BarefacedError):
+    """The port for commands cannot be opened."""
+
+
+class OscCommands:
+    """Listens inside `with`, on loopback unless `address` names another interface.
+
+    Callbacks run one at a time on the listener's own thread. One that raises is logged, and the listener goes on.
+    `start_take` gets the slate, or None. `malformed` counts dropped packets, and `ignored` other programs' messages.
+    """
+
+    def __init__(
+        self,
+        address: str | int = "",
+        *,
+        prefix: str = "/barefaced",
+        set_neutral: Action | None = None,
+        recentre_gaze: Action | None = None,
+        zero_head: Action | None = None,
+        pause: Action | None = None,
+        resume: Action | None = None,
+        start_take: Callable[[str | None], object] | None = None,
+        stop_take: Action | None = None,
+    ) -> None:
+        self.target = Target.parse("OSC commands", address)
+        self.obeyed = self.ignored = self.malformed = 0
+        actions = set_neutral, recentre_gaze, zero_head, pause, resume, start_take, stop_take
+        self._actions: dict[str, Callable[..., object] | None] = dict(zip(_COMMANDS, actions, strict=True))
+        # An avatar's menu can send only its parameters, and stage recorders speak the Live Link Face app's words.
+        self._commands = {"/recordstart": "take/start", "/recordstop": "take/stop"}
+        for word, command in {**{command: command for command in _COMMANDS}, "recenter": "recentre"}.items():
+            path = f"{check_prefix(prefix)}/{word}".lower()
+            self._commands[path] = self._commands["/avatar/parameters/" + path[1:].replace("/", "_")] = command
+        self._resources = ExitStack()
+
+    def __enter__(self) -> Self:
+        with ExitStack() as resources:
+            family = socket.AF_INET6 if ":" in self.target.host else socket.AF_INET
+            try:
+                port = resources.enter_context(socket.socket(family, socket.SOCK_DGRAM))
+                port.bind((self.target.host, self.target.port))
+            except OSError as error:
+                raise CommandError(
+                    f"Cannot listen for OSC commands on {self.target.address} ({error.strerror}). Choose a free port, "
+                    "on an address of this machine."
+                ) from error
+            port.settimeout(_POLL_S)
+            stopping = threading.Event()
+            thread = threading.Thread(target=self._listen, args=(port, stopping), name="OSC commands", daemon=True)
+            thread.start()
+            resources.callback(thread.join)
+            resources.callback(stopping.set)
+            self._resources = resources.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def handle(self, packet: bytes) -> None:
+        """Obeys one datagram, or none of it if any part is malformed."""
+        try:
+            messages = unbundled(packet)
+            commands = [self._commands.get(osc_types.get_string(each, 0)[0].lower()) for each in messages]
+            calls = [
+                (command, osc_message.OscMessage(each).params)
+                for command, each in zip(commands, messages, strict=True)
+                if command
+            ]
+        except (ValueError, osc_types.ParseError, osc_message.ParseError):
+            if not self.malformed:
+                log.warning("What came to %s is not OSC, and was dropped. Check its sender.", self.target.address)
+            self.malformed += 1
+            return
+        self.ignored += len(messages) - len(calls)
+        for command, arguments in calls:
+            self._obey(command, arguments[0] if arguments else True)
+
+    def _listen(self, port: socket.socket, stopping: threading.Event) -> None:
+        while not stopping.is_set():
+            with suppress(TimeoutError):
+                self.handle(port.recv(65536))
+
+    def _obey(self, command: str, argument: object) -> None:
+        if argument == 0:  # A button's release, or a switch turned off.
+            if command != "pause":
+                return
+            command = "resume"
+        if not (action := self._actions[command]):
+            log.warning("The OSC command %s does nothing in this run.", command)
+            return
+        slate = argument if isinstance(argument, str) else None
+        try:
+            action(*([slate] if command == "take/start" else []))
+        except Exception as error:
+            log.warning("The OSC command %s failed: %s", command, error, exc_info=not isinstance(error, BarefacedError))
+        else:
+            self.obeyed += 1
