@@ -86,7 +86,7 @@ def test_the_curve_set_and_the_head_scale_can_change_while_it_runs(plugin):
 
 def test_metahuman_curves_keep_sides_and_move_one_muscle_at_a_time(plugin):
     pose = {"BrowOuterUpLeft": 1, "MouthSmileRight": 0.5, "EyeLookInLeft": 0.25, "AU23": 0.125, "HeadYaw": math.pi / 6}
-    pose |= {"BrowInnerUp": 0.5, "AU01Right": 1, "JawOpen": 0.5, "MouthClose": 0.25}
+    pose |= {"BrowInnerUp": 1, "AU01": 1, "AU01Right": 1, "JawOpen": 0.5, "MouthClose": 0.25}
     _, [(_, curves, _)] = plugin(METAHUMAN, *received(packets(**pose)))
     quarters = ("UL", "UR", "DL", "DR")
     assert controls(curves) == {
@@ -106,7 +106,7 @@ def test_metahuman_curves_keep_sides_and_move_one_muscle_at_a_time(plugin):
 
 def test_the_table_reads_every_shape_and_only_channels_that_are_sent():
     table = (MODULE / "Private/Portable/BarefacedMetaHumanTable.h").read_text()
-    read = {re.sub("[*~]", side, name) for name in re.findall(r'\{"(.+?)"', table) for side in ("Left", "Right")}
+    read = {name.replace("*", side) for name in re.findall(r'\{"(.+?)"', table) for side in ("Left", "Right")}
     sent = {*BLENDSHAPES, *ACTION_UNITS, *result().expression.sided_units}
     assert (read - sent, set(BLENDSHAPES) - read) == ({"One", "LipsTogether"}, {"MouthClose"})
 

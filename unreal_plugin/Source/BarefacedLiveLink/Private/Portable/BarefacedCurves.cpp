@@ -38,10 +38,8 @@ std::vector<FSidedTerm> ExpandedTerms()
 			Mark == '*' ? FEndings({"L", "R"}) : Mark == '#' ? FEndings({"UL", "UR", "DL", "DR"}) : FEndings(1);
 		for (const std::string& Ending : Endings)
 		{
-			const bool bLeft = Ending == "L";
-			const std::string Channel = WithEnding(Term.Channel, '*', bLeft ? "Left" : "Right");
-			Terms.push_back({WithEnding(Channel, '~', bLeft ? "Right" : "Left"),
-				Ending.empty() ? Curve : WithEnding(Curve, Mark, Ending.c_str()), Term.Weight});
+			const std::string Channel = WithEnding(Term.Channel, '*', Ending == "L" ? "Left" : "Right");
+			Terms.push_back({Channel, Ending.empty() ? Curve : WithEnding(Curve, Mark, Ending.c_str()), Term.Weight});
 		}
 	}
 	return Terms;

@@ -4,7 +4,7 @@
 
 namespace Barefaced
 {
-// In a control, * is L and R, and # is UL, UR, DL and DR. In a channel, * is that side and ~ is the other.
+// In a control, * is L and R, and # is UL, UR, DL and DR. In a channel, * is that side, Left or Right.
 struct FMetaHumanTerm
 {
 	const char* Channel;
@@ -16,8 +16,9 @@ struct FMetaHumanTerm
 constexpr FMetaHumanTerm MetaHumanTerms[] = {
 	// Epic's ARKit poses mix the brow muscles. Here each action unit moves its own.
 	{"BrowInnerUp", "browRaiseIn*", 1.0f},
-	{"AU01*", "browRaiseIn*", 0.5f},
-	{"AU01~", "browRaiseIn*", -0.5f},
+	// That shape and AU01 are the stronger side, so these two lower the weaker one.
+	{"AU01*", "browRaiseIn*", 1.0f},
+	{"AU01", "browRaiseIn*", -1.0f},
 	{"BrowOuterUp*", "browRaiseOuter*", 1.0f},
 	{"BrowDown*", "browDown*", 1.0f},
 	{"BrowDown*", "browLateral*", 1.0f},
