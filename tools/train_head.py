@@ -6,6 +6,8 @@ The landmarks' places on ICT-FaceKit's surface come from where the landmark netw
 The identity modes are the principal components of ICT's population at those places.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.interpolate import RBFInterpolator
 from scipy.spatial import Delaunay, cKDTree
@@ -76,7 +78,7 @@ def triangulate(face):
     triangles = list(flat[points_in_poly(face[flat, :2].mean(1), face[mesh.OVAL, :2])])
     count = len(mesh.OVAL)
     rings = [mesh.OVAL, *(mesh.LANDMARKS + np.arange(RINGS * count).reshape(RINGS, count))]
-    for inner, outer in zip(rings, rings[1:], strict=False):
+    for inner, outer in pairwise(rings):
         for i in range(count):
             triangles += [(inner[i], outer[i], outer[i - 1]), (inner[i], outer[i - 1], inner[i - 1])]
     triangles += [(rings[-1][i], mesh.LANDMARKS + RINGS * count, rings[-1][i - 1]) for i in range(count)]

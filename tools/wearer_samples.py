@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 
 from barefaced.face.crop import VIEW_MM, resizing
+from barefaced.simulation.hands import draw_hand
 from barefaced.simulation.headset import make_headset
 from barefaced.simulation.wearing import Studio, cast_shadow, render_headset
 from corpus import grid, london
@@ -31,37 +32,6 @@ def random_studio(rng):
     )
 
 
-def held_thing(rng, skin):
-    """A hand, or something in it, somewhere about the face: premultiplied BGR and alpha."""
-    layer = np.zeros((DRAWN, DRAWN, 4), "f4")
-    mm = DRAWN / SIZE * PX_PER_MM * rng.uniform(0.95, 1.35)
-    palm = DRAWN / 2 + rng.normal([0, 65], [75, 45]) * mm
-    heading = -np.pi / 2 + rng.normal(0, 0.55) - (palm[0] / DRAWN - 0.5)
-
-    def limb(start, angle, length, width, colour):
-        end = start + length * mm * np.array([np.cos(angle), np.sin(angle)])
-        for share, shade in ((1, 0.75), (0.75, 0.9), (0.4, 1)) if width < 30 else ((1, 0.9),):
-            thickness = max(int(width * mm * share), 1)
-            cv2.line(layer, start.astype(int).tolist(), end.astype(int).tolist(), (*colour * shade, 1), thickness)
-        return end
-
-    skin = skin * rng.uniform(0.8, 1.2) * rng.normal(1, 0.03, 3)
-    limb(palm, heading + np.pi + rng.normal(0, 0.3), 300, 56, skin)
-    limb(palm, heading, 22, 80, skin)
-    spread, curl = rng.uniform(0, 0.25), rng.uniform(0.25, 1)
-    for finger in (-1.5, -0.5, 0.5, 1.5):
-        knuckle = palm + 50 * mm * np.array([np.cos(heading + 0.4 * finger), np.sin(heading + 0.4 * finger)])
-        joint = limb(knuckle, heading + spread * finger, 42 * curl, 19, skin)
-        limb(joint, heading + spread * finger + rng.normal(0, 0.3), rng.uniform(25, 42) * curl, 17, skin)
-    limb(palm, heading + rng.choice([-1, 1]) * rng.uniform(0.7, 1.3), 85, 22, skin)
-    if rng.random() < 0.35:
-        colour = rng.uniform(10, 250) * rng.uniform(0.6, 1, 3)
-        limb(palm + rng.normal(0, 15, 2), heading + rng.normal(0, 0.5), *rng.uniform([30, 35], [70, 75]), colour)
-    layer = cv2.GaussianBlur(layer, (3, 3), 0)
-    mottle = cv2.resize(rng.uniform(0.65, 1.3, (12, 12)).astype("f4"), (DRAWN, DRAWN), interpolation=cv2.INTER_CUBIC)
-    return layer[..., :3] * mottle[..., None], layer[..., 3]
-
-
 def sample(puppet, rng):
     pose, studio = random_pose(rng, DRAWN, PX_PER_MM * DRAWN / SIZE), random_studio(rng)
     colours, person = render_puppet(puppet, pose, DRAWN, studio, rng)
@@ -74,7 +44,8 @@ def sample(puppet, rng):
         colours = colours * (light * (1 - headset))[..., None] + painted
         person *= 1 - headset
     if rng.random() < 0.15:
-        painted, held = held_thing(rng, puppet.skin * gain)
+        palm = DRAWN / 2 + rng.normal([0, 65], [75, 45]) * pose.px_per_mm
+        painted, held = draw_hand((DRAWN, DRAWN), palm, pose.px_per_mm, puppet.skin * gain, int(rng.integers(1 << 40)))
         colours = colours * (1 - held[..., None]) + painted
         headset, person, light = headset * (1 - held), np.maximum(person, held), np.maximum(light, held)
     layers = [colours.astype("f4"), np.dstack([headset, person, light]).astype("f4") * 255]

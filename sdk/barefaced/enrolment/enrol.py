@@ -7,18 +7,20 @@ import cv2
 import numpy as np
 
 from barefaced.capture.frame import Frame
-from barefaced.enrolment.matte import cut_out
 from barefaced.enrolment.pool import Pool, Shot
 from barefaced.enrolment.reconstruction import reconstruct_head, resting_shape
 from barefaced.enrolment.screening import advice_for, most_varied, unspoilt
 from barefaced.errors import EnrolmentError
-from barefaced.face.arrays import Floats
+from barefaced.face.arrays import Floats, Image
+from barefaced.face.crop import chain, cut
+from barefaced.face.fields import blur, ramp
 from barefaced.face.head import pose_of
 from barefaced.face.profile import Profile
-from barefaced.face.views import View
+from barefaced.face.views import MAP_SIZE, View
 from barefaced.synthesis.room import Room, clear_of_people
 from barefaced.tracking.bare import BareTracker
 from barefaced.tracking.finder import NEAR_SIDES, find_wearer
+from barefaced.tracking.matte import cut_out
 from barefaced.tracking.models import Models, load_models
 from barefaced.tracking.wearer import WearerNetwork
 
@@ -61,15 +63,15 @@ def enrol(
     shots = unspoilt(reading.pool.shots)
     neutral = resting_shape([shot.landmarks for shot in shots])
     shots = most_varied(shots, min(_MOST_VIEWS, _VIEW_BYTES // (4 * len(shots[0].image) ** 2)))
-    views = []
+    views, room = [], cv2.merge([reading.room.plate, reading.room.known])
     for shot in shots:
-        views.append(_view(shot, neutral, network))
+        views.append(_view(shot, neutral, network, room))
         report(EnrolmentProgress("cutting out", reading.frames, len(views) / len(shots)))
     profile = Profile(
         head=reconstruct_head([view.landmarks for view in views], neutral),
         neutral=neutral,
         views=tuple(views),
-        room=cv2.merge([reading.room.plate, reading.room.known]),
+        room=room,
     )
     return Enrolment(profile, advice_for(views, neutral))
 
@@ -113,7 +115,11 @@ class _Reading:
         raise EnrolmentError("No face was found in the recording: face the camera in good light, and record again.")
 
 
-def _view(shot: Shot, neutral: Floats, network: WearerNetwork) -> View:
-    pose = pose_of(shot.landmarks, neutral)
+def _view(shot: Shot, neutral: Floats, network: WearerNetwork, room: Image) -> View:
+    """Where the network takes part of the room for hair, the room's own picture puts it right."""
     cover = network.look(shot.image, pose_of(shot.landmarks)).cover
-    return View(cut_out(shot.image, np.minimum(cover.person + cover.headset, 1)), pose, shot.landmarks)
+    rough = np.minimum(cover.person + cover.headset, 1)
+    behind = cut(room, chain(cover.map_from_image, shot.crop), MAP_SIZE, cv2.BORDER_CONSTANT)
+    unlike = blur(cv2.absdiff(behind[..., :3], cover.picture).max(2).astype(np.float32), 0.7)
+    rough *= 1 - (behind[..., 3] == 255) * ramp(unlike, 14, 7) * ramp(rough, 0.995, 0.97)
+    return View(cut_out(shot.image, rough), pose_of(shot.landmarks, neutral), shot.landmarks)

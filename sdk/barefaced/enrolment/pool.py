@@ -21,6 +21,8 @@ class Shot:
     """A frame's head, cut out as a view."""
 
     image: Image
+    crop: Floats
+    """From the frame to `image`."""
     landmarks: Floats
     description: Floats
     sharpness: float
@@ -39,7 +41,9 @@ class Pool:
             self._capacity = min(_MOST, _BYTES // (3 * self._size**2))
         crop = view_of(pose, self._size)
         view = cut(image, crop, self._size, interpolation=cv2.INTER_CUBIC)
-        shot = Shot(view, carry(crop, landmarks), describe(pose, pose.unproject(landmarks)), _sharpness(image, pose))
+        shot = Shot(
+            view, crop, carry(crop, landmarks), describe(pose, pose.unproject(landmarks)), _sharpness(image, pose)
+        )
         last = len(self.shots)
         others = np.reshape([other.description for other in self.shots], (last, len(VARIETY)))
         self._gaps[last, :last] = self._gaps[:last, last] = np.linalg.norm(
@@ -57,7 +61,7 @@ class Pool:
 
 
 def _sharpness(image: Image, pose: Pose) -> float:
-    """Fine detail as a share of coarse, about the eyes and nose, along whichever axis has less: motion blurs only one."""
+    """Fine detail about the eyes as a share of coarse, along whichever axis has less: motion blurs only one."""
     crop = crop_at(pose.project(np.array([0, -10, 10]))[:2], 100 * pose.px_per_mm, -pose.angles[2], 96)
     grey = cv2.cvtColor(cut(image, crop, 96), cv2.COLOR_BGR2GRAY).astype(np.float32)
     soft = cv2.GaussianBlur(grey, (0, 0), 2)

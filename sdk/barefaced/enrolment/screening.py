@@ -7,8 +7,9 @@ import numpy as np
 
 from barefaced.enrolment.pool import VARIETY, Shot
 from barefaced.face.arrays import Floats
+from barefaced.face.crop import carry, resizing
 from barefaced.face.features import brow_heights_mm, lids_of, mouth_of
-from barefaced.face.fields import blur, remap
+from barefaced.face.fields import grow, remap
 from barefaced.face.head import head_prior
 from barefaced.face.mesh import BROW, LANDMARKS, LOWER_LID, OUTER_LIPS, OVAL, UPPER_LID
 from barefaced.face.pose import Pose
@@ -16,42 +17,46 @@ from barefaced.face.raster import rasterise
 from barefaced.face.views import View
 
 _BLURRED = 0.8  # Of the recording's usual sharpness.
-_ODD_COLOUR, _ODD_SHARE = 0.3, 0.06
-_CHART = 40
+_NEW_COLOUR, _NEW_EDGE, _STRANGE_SHARE = 0.5, 0.025, 0.08
+_STRANGE_PER_DEGREE = 0.006
+_CHART = 80
 
 
 def unspoilt(shots: Sequence[Shot]) -> list[Shot]:
     """Leaves out blurred shots, and those in which something, such as a hand, is over the face."""
-    sharpness = np.array([shot.sharpness for shot in shots])
-    odd = _odd_shares(shots)
-    fit = (sharpness >= _BLURRED * np.median(sharpness)) & (odd <= _ODD_SHARE + np.quantile(odd, 0.3))
+    sharpness, strange = np.array([shot.sharpness for shot in shots]), _strange_shares(shots)
+    turns = np.array([shot.description[:2] for shot in shots])
+    # A turn changes the light on the skin too, and turned shots are the ones that are hardest to come by.
+    strange -= _STRANGE_PER_DEGREE * np.maximum(np.linalg.norm(turns - np.median(turns, 0), axis=1) - 15, 0)
+    fit = (sharpness >= _BLURRED * np.median(sharpness)) & (strange <= _STRANGE_SHARE + np.quantile(strange, 0.25))
     return [shot for shot, keep in zip(shots, fit, strict=True) if keep] or list(shots)
 
 
-def _odd_shares(shots: Sequence[Shot]) -> Floats:
-    """How much of each shot's skin differs from the same skin in the shots of like pose."""
+def _strange_shares(shots: Sequence[Shot]) -> Floats:
+    """How much of each shot's skin has a colour that it has in few others, or edges where others are smooth.
+
+    A hand is the colour of the face, but its fingers are edges.
+    """
     prior = head_prior()
     chart = Pose(np.eye(3), np.array([0.5, 0.35]) * _CHART, _CHART / 180).project(prior.reading)
     triangles = prior.triangles[(prior.triangles < LANDMARKS).all(1)]
-    skin = np.zeros((_CHART, _CHART), np.uint8)
-    cv2.fillPoly(skin, [chart[OVAL, :2].round().astype(np.int32)], 1)
-    skin = cv2.erode(skin, np.ones((3, 3), np.uint8))
+    outline, features = np.zeros((2, _CHART, _CHART), np.uint8)
+    cv2.fillPoly(outline, [chart[OVAL, :2].round().astype(np.int32)], (1,))
     for part in (OUTER_LIPS, *np.hstack([UPPER_LID, LOWER_LID, BROW])):
-        cv2.fillConvexPoly(skin, cv2.convexHull(chart[part, :2].round().astype(np.int32)), 0)
-    charts = []
+        cv2.fillConvexPoly(features, cv2.convexHull(chart[part, :2].round().astype(np.int32)), (1,))
+    skin = (grow(outline, -3) > 0) & (grow(features, 2) == 0)
+    colours, edges = [], []
     for shot in shots:
-        small = cv2.resize(shot.image, (96, 96), interpolation=cv2.INTER_AREA)
-        sources, _ = rasterise(chart, triangles, (shot.landmarks[:, :2] + 0.5) * 96 / len(shot.image) - 0.5, skin.shape)
-        colours = np.log(blur(remap(small, sources).astype(np.float32), 0.5)[skin > 0] + 15)
-        charts.append(colours - np.median(colours, axis=0))
-    colours, turns = np.array(charts), np.array([shot.description[:2] for shot in shots])
-    alike = np.argsort(np.linalg.norm(turns[:, None] - turns, axis=2), axis=1)[:, : max(len(shots) // 2, 9)]
-    return np.array(
-        [
-            (abs(own - np.median(colours[near], 0)).max(1) > _ODD_COLOUR).mean()
-            for own, near in zip(colours, alike, strict=True)
-        ]
-    )
+        small = cv2.resize(shot.image, (2 * _CHART,) * 2, interpolation=cv2.INTER_AREA)
+        at = carry(resizing(len(small) / len(shot.image)), shot.landmarks[:, :2])
+        logs = np.log(remap(small, rasterise(chart, triangles, at, skin.shape)[0]) + np.float32(15))
+        colours.append(logs[skin] - np.median(logs[skin], axis=0))
+        # Unsigned, and along four directions, so that a crease does not excuse a finger that crosses it.
+        dx, dy = (cv2.Sobel(logs[..., 1], -1, along, 1 - along, scale=1 / 8) for along in (1, 0))
+        edges.append(cv2.merge([abs(dx), abs(dy), 0.7 * abs(dx + dy), 0.7 * abs(dx - dy)]))
+    usual_edges = np.quantile([grow(edge, 1)[skin] for edge in edges], 0.4, axis=0)
+    new_edges = (np.array(edges)[:, skin] > 1.3 * usual_edges + _NEW_EDGE).any(2)
+    return np.asarray((new_edges | (abs(colours - np.median(colours, 0)).max(2) > _NEW_COLOUR)).mean(1))
 
 
 def most_varied(shots: Sequence[Shot], count: int) -> list[Shot]:

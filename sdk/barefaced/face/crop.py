@@ -50,8 +50,10 @@ def shifting(dx: float, dy: float) -> Floats:
 
 def carry(similarity: Floats, points: Floats) -> Floats:
     """Map (..., 2) or (..., 3) points; depth is scaled with the rest."""
-    flat = points[..., :2] @ similarity[:, :2].T + similarity[:, 2]
-    return np.concatenate([flat, points[..., 2:] * zoom_of(similarity)], axis=-1)
+    if points.shape[-1] == 2:
+        return np.asarray(points @ similarity[:, :2].T + similarity[:, 2])
+    (xx, xy, dx), (yx, yy, dy) = similarity.tolist()
+    return np.asarray(points @ np.array([[xx, yx, 0], [xy, yy, 0], [0, 0, math.hypot(xx, yx)]]) + (dx, dy, 0))
 
 
 def cut(

@@ -12,31 +12,31 @@ _EYEBALL_MM = 11.0
 
 
 def lid_gaps_mm(shape: Floats) -> Floats:
-    return np.asarray((shape[UPPER_LID[:, 3:6], 1] - shape[LOWER_LID[:, 3:6], 1]).mean(1))
+    return np.asarray((shape[..., UPPER_LID[:, 3:6], 1] - shape[..., LOWER_LID[:, 3:6], 1]).sum(-1) / 3)
 
 
 def lids_of(shape: Floats, neutral: Floats) -> Floats:
     return np.asarray(np.clip((lid_gaps_mm(shape) - _SHUT_MM) / np.maximum(lid_gaps_mm(neutral) - _SHUT_MM, 2), 0, 2))
 
 
-def _iris_offsets_mm(shape: Floats) -> Floats:
-    return np.asarray(shape[IRIS[:, 0], :2] - shape[EYE_CORNERS, :2].mean(1))
+def iris_offsets_mm(shape: Floats) -> Floats:
+    return np.asarray(shape[..., IRIS[:, 0], :2] - shape[..., EYE_CORNERS, :2].sum(-2) / 2)
 
 
 def gaze_of(shape: Floats) -> Floats:
     """The mean face looks straight ahead, so its irises are the zero."""
-    offsets = _iris_offsets_mm(shape) - _iris_offsets_mm(head_prior().reading)
+    offsets = iris_offsets_mm(shape) - iris_offsets_mm(head_prior().reading)
     return np.asarray(np.arcsin(np.clip(offsets / _EYEBALL_MM, -0.9, 0.9)))
 
 
 def brow_heights_mm(shape: Floats) -> Floats:
-    return np.asarray(shape[BROW, 1].mean(1) - shape[EYE_CORNERS, 1].mean(1))
+    return np.asarray(shape[..., BROW, 1].sum(-1) / BROW.shape[1] - shape[..., EYE_CORNERS, 1].sum(-1) / 2)
 
 
 def mouth_of(shape: Floats) -> Floats:
     """In millimetres: its width, the lips' gap, the corners' height, and the chin's drop."""
-    left, right, upper, lower, chin, nose = shape[[291, 61, 13, 14, 152, 2]]
-    return np.array([left[0] - right[0], upper[1] - lower[1], (left + right)[1] / 2 - nose[1], nose[1] - chin[1]])
+    left, right, upper, lower, chin, nose = shape[..., [291, 61, 13, 14, 152, 2], 1].T
+    return np.array([shape[..., 291, 0] - shape[..., 61, 0], upper - lower, (left + right) / 2 - nose, nose - chin]).T
 
 
 def with_eyes(shape: Floats, neutral: Floats, lids: Floats, gaze: Floats) -> Floats:

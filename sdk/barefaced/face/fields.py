@@ -1,11 +1,12 @@
 """Smooth fields from sparse or partial measurements, on small float32 maps."""
 
-from collections.abc import Sequence
+from functools import cache
 
 import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
+from barefaced.face.compiled import compiled
 
 
 def blur(values: Floats, sigma: float) -> Floats:
@@ -15,12 +16,30 @@ def blur(values: Floats, sigma: float) -> Floats:
 
 def grow(values: Floats, radius: int) -> Floats:
     """Dilate by a disc; a negative radius erodes."""
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * abs(radius) + 1,) * 2)
-    return (cv2.dilate if radius > 0 else cv2.erode)(values, disc)
+    return (cv2.dilate if radius > 0 else cv2.erode)(values, _disc(abs(radius)))
+
+
+@cache
+def _disc(radius: int) -> Image:
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
 
 
 def ramp(values: Floats, zero_at: float, one_at: float) -> Floats:
-    return np.asarray(np.clip((values - zero_at) * (1 / (one_at - zero_at)), 0, 1), np.float32)
+    """0 to 1 as the values go from one level to the other."""
+    out = np.empty(values.shape, np.float32)
+    _ramp(
+        np.asarray(values, np.float32, "C").ravel(),
+        np.float32(zero_at),
+        np.float32(1 / (one_at - zero_at)),
+        out.ravel(),
+    )
+    return out
+
+
+@compiled
+def _ramp(values: Floats, zero_at: np.float32, slope: np.float32, out: Floats) -> None:
+    for i in range(len(out)):
+        out[i] = min(max((values[i] - zero_at) * slope, np.float32(0)), np.float32(1))
 
 
 def times(values: Floats, weights: Floats) -> Floats:
@@ -40,8 +59,8 @@ def spread(values: Floats, weights: Floats) -> Floats:
 
 
 def _pull(weighted: Floats, weights: Floats) -> Floats:
-    if max(weights.shape) <= 2:
-        return times(weighted, 0 * weights) + weighted.sum((0, 1)) / (weights.sum() + np.float32(1e-9))
+    if max(weights.shape) <= 4:
+        return np.full_like(weighted, weighted.sum((0, 1)) / (weights.sum() + 1e-9))
     coarse = cv2.pyrDown(weights)
     boost = np.minimum(2, 1 / (coarse + np.float32(1e-9)))
     filled = _pull(times(cv2.pyrDown(weighted), boost), coarse * boost)
@@ -54,18 +73,10 @@ def sample(values: Floats, points: Floats) -> Floats:
     return np.asarray(remap(values, at)[0])
 
 
-def remap(image: Floats, sources: Floats, interpolation: int = cv2.INTER_LINEAR) -> Floats:
-    return cv2.remap(image, sources, None, interpolation, borderMode=cv2.BORDER_REPLICATE)  # type: ignore
+def remap(image: Floats, sources: Floats) -> Floats:
+    return cv2.remap(image, sources, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def lattice(size: int) -> Floats:
     """(size, size, 2): each pixel's own x and y."""
     return np.ascontiguousarray(np.mgrid[:size, :size][::-1].transpose(1, 2, 0), np.float32)
-
-
-def blend(pictures: Sequence[Image], shares: Floats) -> Image:
-    total, mixed = shares[0], pictures[0]
-    for picture, share in zip(pictures[1:], shares[1:], strict=True):
-        total += share
-        mixed = cv2.addWeighted(mixed, 1 - share / total, picture, share / total, 0)
-    return mixed

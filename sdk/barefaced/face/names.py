@@ -35,3 +35,7 @@ SHAPE = {name: index for index, name in enumerate(BLENDSHAPES)}
 ACTION_UNITS: tuple[str, ...] = tuple(
     f"AU{number:02}" for number in (1, 2, 4, 5, 6, 7, 9, 10, 12, 14, 15, 17, 18, 20, 23, 24, 25, 26, 28, 45)
 )
+SIDED_UNITS: tuple[str, ...] = _pairs(
+    *(f"AU{number:02}" for number in (1, 2, 4, 5, 6, 7, 9, 10, 12, 14, 15, 20, 24, 45))
+)
+"""The units of which a face has two: AU01Left, AU01Right and so on."""

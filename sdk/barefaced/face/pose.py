@@ -7,6 +7,7 @@ The camera is weak-perspective.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -55,13 +56,13 @@ class Pose:
         scale = float(stretch @ handed / (weights @ (head**2).sum(1)))
         return cls(rotation, (image_centre - scale * _FLIP * (rotation @ head_centre))[:2], scale)
 
-    @property
+    @cached_property
     def angles(self) -> tuple[float, float, float]:
         """Yaw, pitch and roll, as `rotation_from_angles` takes them."""
-        r = self.rotation
-        return math.asin(max(-1, min(1, -r[2, 0]))), math.atan2(-r[2, 1], r[2, 2]), math.atan2(r[1, 0], r[0, 0])
+        (xx, _, _), (yx, _, _), (zx, zy, zz) = self.rotation.tolist()
+        return math.asin(max(-1, min(1, -zx))), math.atan2(-zy, zz), math.atan2(yx, xx)
 
-    @property
+    @cached_property
     def matrix(self) -> Floats:
         """(3, 4): image from head."""
         matrix = np.zeros((3, 4))
@@ -79,9 +80,12 @@ class Pose:
 
     def moved(self, similarity: Floats) -> "Pose":
         """The same head in a picture that a (2, 3) turn, zoom and shift made from this one."""
-        matrix = similarity[:, :2] @ self.matrix[:2]
-        matrix[:, 3] += similarity[:, 2]
-        return Pose.from_matrix(matrix)
+        (cos, _, dx), (sin, _, dy) = similarity.tolist()
+        zoom, (x, y) = math.hypot(cos, sin), self.origin_px.tolist()
+        turn = np.array([[cos / zoom, sin / zoom, 0], [-sin / zoom, cos / zoom, 0], [0, 0, 1]])
+        return Pose(
+            turn @ self.rotation, np.array([cos * x - sin * y + dx, sin * x + cos * y + dy]), zoom * self.px_per_mm
+        )
 
     def nudged(self, step: Floats) -> "Pose":
         """Moved by a step, as `step_to` gives it."""

@@ -2,8 +2,6 @@
 
 import io
 import json
-import os
-import tempfile
 import zipfile
 import zlib
 from pathlib import Path
@@ -18,6 +16,7 @@ from barefaced.face.head import head_prior
 from barefaced.face.mesh import LANDMARKS
 from barefaced.face.pose import Pose
 from barefaced.face.profile import Profile
+from barefaced.face.storage import write_whole
 from barefaced.face.views import View
 
 FORMAT, VERSION = "barefaced-profile", 1
@@ -26,17 +25,12 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFE
 
 
 def write_profile(profile: Profile, path: Path) -> None:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, member in _members(profile).items():
+            archive.writestr(zipfile.ZipInfo(name), member)
     try:
-        # A temporary file is its owner's alone from the start, and the rename keeps it so.
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".barefaced-") as folder:
-            handle, temporary = tempfile.mkstemp(dir=folder)
-            with os.fdopen(handle, "wb") as file:
-                with zipfile.ZipFile(file, "w") as archive:
-                    for name, content in _members(profile).items():
-                        archive.writestr(zipfile.ZipInfo(name), content)
-                file.flush()
-                os.fsync(handle)
-            Path(temporary).replace(path)
+        write_whole(path, content.getvalue())
     except OSError as error:
         raise ProfileError(
             f"Cannot save {path} ({error.strerror}): choose a folder with room that you can write to."

@@ -63,7 +63,9 @@ class Reposing:
 def preview(views: Sequence[View], sources: Floats, shares: Floats) -> Image:
     """The re-posed views, blended, as a BGRA map."""
     shrunk = (sources + 0.5) * np.float32(MAP_SIZE / len(views[0].image)) - 0.5
-    return warp_and_blend([view.thumbnail for view in views], shrunk, shares, STEP, np.empty((MAP_SIZE, MAP_SIZE, 4), np.uint8))
+    return warp_and_blend(
+        [view.thumbnail for view in views], shrunk, shares, STEP, np.empty((MAP_SIZE, MAP_SIZE, 4), np.uint8)
+    )
 
 
 @compiled

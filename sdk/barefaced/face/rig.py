@@ -4,7 +4,6 @@ Headset space is nominally head space: the same axes, from a point `FRONT_MM` be
 """
 
 import os
-import tempfile
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -15,6 +14,7 @@ from barefaced.face.arrays import Floats
 from barefaced.face.eye import Side
 from barefaced.face.eye_view import EyeView
 from barefaced.face.lens import Lens, Number, RigError, placement
+from barefaced.face.storage import write_whole
 
 FRONT_MM = 60.0
 MARKER_COUNT = 12
@@ -120,16 +120,11 @@ class Rig(msgspec.Struct, frozen=True):
     def save(self, path: str | os.PathLike[str]) -> None:
         """The file is replaced whole or not at all."""
         fields = msgspec.to_builtins(_Header("barefaced-rig", VERSION)) | msgspec.to_builtins(self)
-        write_whole(Path(path), msgspec.json.format(msgspec.json.encode(fields)))
+        write_rig_file(Path(path), msgspec.json.format(msgspec.json.encode(fields)))
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_rig_file(path: Path, content: bytes) -> None:
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".barefaced-") as folder:
-            with (partial := Path(folder, "partial")).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
+        write_whole(path, content)
     except OSError as error:
         raise RigError(f"Cannot save {path} ({error.strerror}): choose a folder that you can write to.") from error

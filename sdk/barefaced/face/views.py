@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image, Integers
-from barefaced.face.features import brow_heights_mm, gaze_of, lid_gaps_mm, mouth_of
+from barefaced.face.features import brow_heights_mm, iris_offsets_mm, lid_gaps_mm, mouth_of
+from barefaced.face.mesh import LANDMARKS
 from barefaced.face.pose import Pose
 
 MAP_SIZE = 128
@@ -34,8 +35,18 @@ class View:
 
 def describe(pose: Pose, shape: Floats) -> Floats:
     """Yaw, pitch and roll in degrees, then in millimetres: the mouth (4), brows (2), lids (2) and irises (2)."""
-    eyes = 11 * gaze_of(shape).mean(0)
-    return np.concatenate([np.degrees(pose.angles), mouth_of(shape), brow_heights_mm(shape), lid_gaps_mm(shape), eyes])
+    used, measures = _measures()
+    return np.concatenate([np.degrees(pose.angles), measures @ shape.ravel()[used]])
+
+
+@cache
+def _measures() -> tuple[Integers, Floats]:
+    """Every measure is linear in a few of a shape's numbers: which those are, and the matrix."""
+    probes = np.eye(3 * LANDMARKS, dtype=np.float32).reshape(-1, LANDMARKS, 3)
+    measures = [read(probes) for read in (mouth_of, brow_heights_mm, lid_gaps_mm)] + [iris_offsets_mm(probes).mean(-2)]
+    matrix = np.hstack(measures).T.astype(float)
+    used = np.flatnonzero(matrix.any(0))
+    return used, matrix[:, used]
 
 
 def emphasis(*, turn: float, roll: float = 0, mouth: float = 0, brows: float = 0, eyes: float = 0) -> Floats:
@@ -61,4 +72,6 @@ class Chooser:
         chosen = order[: self._count]
         edge = self._distances[order[min(self._count, len(order) - 1)]]
         shares = edge - self._distances[chosen] + 1e-3
-        return chosen, shares / shares.sum()
+        # The slightest shares are given up, smoothly, to save their cost.
+        shares = np.maximum(shares - 0.12 * shares[0], 0)
+        return chosen[shares > 0], shares[shares > 0] / shares.sum()

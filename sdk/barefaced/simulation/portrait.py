@@ -7,7 +7,7 @@ import numpy as np
 
 from barefaced.errors import SourceError
 from barefaced.face.arrays import Image
-from barefaced.face.crop import carry, invert, view_of
+from barefaced.face.crop import carry, chain, invert, view_of
 from barefaced.face.features import gaze_of, with_eyes
 from barefaced.face.fields import blur, grow, lattice, remap, times
 from barefaced.face.head import head_prior, pose_of
@@ -17,7 +17,6 @@ from barefaced.face.pose import Pose, rotation_from_angles
 from barefaced.face.reposing import GRID, GRID_FROM_MAP, STEP, Reposing
 from barefaced.face.views import MAP_SIZE, View
 from barefaced.synthesis.eyes import EyePainter
-from barefaced.synthesis.window import Window
 from barefaced.tracking.bare import BareTracker
 from barefaced.tracking.idle import IdleEyes
 from barefaced.tracking.models import Models, load_models
@@ -29,7 +28,8 @@ def astronaut() -> Image:
     """NASA's public-domain portrait of Eileen Collins, from scikit-image, framed as a webcam would frame it."""
     import skimage.data
 
-    return cv2.resize(skimage.data.astronaut()[:240, 65:385, ::-1], (640, 480), interpolation=cv2.INTER_CUBIC)
+    portrait: Image = skimage.data.astronaut()[:240, 65:385, ::-1]
+    return cv2.resize(portrait, (640, 480), interpolation=cv2.INTER_CUBIC)
 
 
 def animate(
@@ -42,9 +42,9 @@ def animate(
     rest = pose_of(found[0])
     view = View(cv2.cvtColor(portrait, cv2.COLOR_BGR2BGRA), rest, found[0])
     crop, shapes = view_of(rest, MAP_SIZE), head_prior().expression[:, :LANDMARKS]
-    window, eyes, idle = Window.around(crop, portrait.shape, np.ones((MAP_SIZE, MAP_SIZE))), EyePainter([view]), IdleEyes()
+    eyes, idle, (height, width) = EyePainter([view]), IdleEyes(), portrait.shape[:2]
     still = carry(invert(crop), lattice(GRID) * STEP).astype(np.float32)
-    pixels = np.ascontiguousarray(window.of(lattice(max(portrait.shape))))
+    pixels = lattice(max(height, width))[:height, :width]
     chance = np.random.default_rng(seed)
     rates, phases = chance.uniform(0.7, 1.3, 7) * [1.6, 2.1, 1.2, 0.9, 9, 1.7, 2.5], chance.uniform(0, 2 * np.pi, 7)
     for index in range(round(seconds * fps)):
@@ -63,8 +63,9 @@ def animate(
         )
         landmarks = pose.project(shape)
         reposing = Reposing(head_prior().mean, pose.moved(crop), carry(crop, landmarks))
-        moves = times(cv2.merge(list(reposing.sources([view])[0])) - still, blur(grow(reposing.silhouette, 5), 2) * _INSIDE)
-        frame = view.image.copy()
-        window.of(frame)[:] = remap(view.image, pixels + window.enlarge(moves, field_from_map=GRID_FROM_MAP), cv2.INTER_CUBIC)
+        moves = times(
+            cv2.merge(list(reposing.sources([view])[0])) - still, blur(grow(reposing.silhouette, 5), 2) * _INSIDE
+        )
+        frame = remap(view.image, pixels + cv2.warpAffine(moves, invert(chain(GRID_FROM_MAP, crop)), (width, height)))
         eyes.paint(frame, landmarks, pose, index / fps)
         yield cv2.cvtColor(frame, cv2.COLOR_BGRA2BGR)

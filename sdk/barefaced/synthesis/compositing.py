@@ -14,15 +14,22 @@ _HIDDEN, _LIFT, _KNOWN, _GAIN, _WASH, _FIELDS = 0, 1, 2, 3, 6, 9
 
 def composite(out: Image, window: Window, head: Image, hidden: Floats, light: Light, backdrop: Backdrop) -> None:
     """Changes `out` where it is hidden or in shadow. `hidden` is at the window's nodes, and `head` at its pixels."""
-    lift, room = window.nodes(light.lift), window.nodes(backdrop.fields, backdrop.fields_from_map)
-    fields = np.concatenate([[hidden, lift, room[..., 3]], *(field.transpose(2, 0, 1) for field in (window.nodes(light.gain), room[..., :3]))])
+    lift, room = window.nodes(light.lift), window.nodes(backdrop.fields)
+    fields = np.concatenate(
+        [
+            [hidden, lift, room[..., 3]],
+            *(field.transpose(2, 0, 1) for field in (window.nodes(light.gain), room[..., :3])),
+        ]
+    )
     rows = out.reshape(len(out), -1), backdrop.plate.reshape(len(out), -1)
     spans = spans_of(hidden + (lift > 1.004))
     _composite(*rows, window.left, window.top, pack(head), np.ascontiguousarray(fields), window.step, spans)
 
 
 @compiled
-def _composite(out: Image, plate: Image, left: int, top: int, head: Integers, fields: Floats, step: int, spans: Integers) -> None:
+def _composite(
+    out: Image, plate: Image, left: int, top: int, head: Integers, fields: Floats, step: int, spans: Integers
+) -> None:
     edges = np.empty((2, _FIELDS, fields.shape[2] * step), np.float32)
     row, made = np.empty(edges.shape[1:], np.float32), np.empty((3, edges.shape[2]), np.float32)
     for band in range(len(spans)):

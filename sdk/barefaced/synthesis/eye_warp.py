@@ -7,10 +7,11 @@ import numpy as np
 
 from barefaced.face.arrays import Floats
 from barefaced.face.compiled import compiled
-from barefaced.face.crop import carry, invert
-from barefaced.face.mesh import EYE_CORNERS, IRIS, LOWER_LID, UPPER_LID
+from barefaced.face.crop import invert
+from barefaced.face.mesh import IRIS, LOWER_LID, UPPER_LID
 
 _STEPS = 32
+_POINTS = np.hstack([UPPER_LID, LOWER_LID, IRIS[:, :1]])
 _IRIS = 0.22  # Its radius, in eye widths.
 
 
@@ -25,36 +26,38 @@ class EyeOutline:
 
     @classmethod
     def of(cls, landmarks: Floats, side: int, px_per_mm: float) -> Self:
-        first, second = landmarks[EYE_CORNERS[side], :2]
-        along = second - first
-        # A turn narrows an eye but does not lower it, so y is in the width that an eye has from the front.
-        down = np.array([-along[1], along[0]]) * (27 * px_per_mm / max(np.linalg.norm(along), 1e-3))
-        eye_from_image = invert(np.column_stack([along, down, first]))
-        steps = np.linspace(0, 1, _STEPS)
-        curves = [
-            landmarks[lid[side], :2] @ eye_from_image[:, :2].T + eye_from_image[:, 2] for lid in (UPPER_LID, LOWER_LID)
-        ]
-        upper, lower = (np.interp(steps, np.maximum.accumulate(curve[:, 0]), curve[:, 1]) for curve in curves)
-        return cls(
-            eye_from_image,
-            np.array([np.minimum(upper, lower), lower]),
-            carry(eye_from_image, landmarks[IRIS[side, 0], :2]),
-        )
+        return cls(*_outline(landmarks[_POINTS[side]].astype(float), 27.0 * px_per_mm))
 
 
-def eye_sources(source: EyeOutline, target: EyeOutline, shape: tuple[int, int]) -> Floats:
-    """(height, width, 2): the source picture's pixel for each of the target's."""
-    sources = np.empty((*shape, 2), np.float32)
-    _map(
-        target.eye_from_image,
-        invert(source.eye_from_image),
-        target.lids,
-        source.lids,
-        target.iris,
-        source.iris,
-        sources,
-    )
+def eye_sources(source: EyeOutline, target: EyeOutline, shape: tuple[int, int], step: int) -> Floats:
+    """(2, rows, columns): the source picture's x and y for every `step`-th pixel of a target picture of this shape."""
+    sources = np.empty((2, -(-shape[0] // step) + 1, -(-shape[1] // step) + 1), np.float32)
+    enter, leave = target.eye_from_image * (step, step, 1), invert(source.eye_from_image)
+    _map(enter, leave, target.lids, source.lids, target.iris, source.iris, sources)
     return sources
+
+
+@compiled
+def _outline(points: Floats, height_px: float) -> tuple[Floats, Floats, Floats]:
+    """A turn narrows an eye but does not lower it, so y is in the width that an eye has from the front."""
+    x, y = points[:, 0] - points[0, 0], points[:, 1] - points[0, 1]
+    width_px = max(np.hypot(x[8], y[8]), 1e-3)
+    cos, sin = (x[8] / width_px, y[8] / width_px) if width_px > 1e-3 else (1.0, 0.0)
+    u, v = (cos * x + sin * y) / width_px, (cos * y - sin * x) / height_px
+    matrix = np.array([[cos / width_px, sin / width_px, 0.0], [-sin / height_px, cos / height_px, 0.0]])
+    matrix[:, 2] = -matrix[:, 0] * points[0, 0] - matrix[:, 1] * points[0, 1]
+    lids = np.empty((2, _STEPS))
+    for lid in range(2):
+        at = 9 * lid
+        for step in range(_STEPS):
+            place = step / (_STEPS - 1)
+            while at < 9 * lid + 7 and u[at + 1] < place:
+                at += 1
+            lids[lid, step] = v[at] + (v[at + 1] - v[at]) * min(
+                max((place - u[at]) / max(u[at + 1] - u[at], 1e-3), 0), 1
+            )
+    lids[0] = np.minimum(lids[0], lids[1])
+    return matrix, lids, np.array([u[18], v[18]])
 
 
 @compiled
@@ -74,8 +77,8 @@ def _ease(x: float) -> float:
 def _map(
     enter: Floats, leave: Floats, lids: Floats, old_lids: Floats, iris: Floats, old_iris: Floats, out: Floats
 ) -> None:
-    for y in range(out.shape[0]):
-        for x in range(out.shape[1]):
+    for y in range(out.shape[1]):
+        for x in range(out.shape[2]):
             u = enter[0, 0] * x + enter[0, 1] * y + enter[0, 2]
             v = enter[1, 0] * x + enter[1, 1] * y + enter[1, 2]
             top, bottom = _at(lids[0], u), _at(lids[1], u)
@@ -97,5 +100,5 @@ def _map(
                 rigid = min(max(v + old_iris[1] - iris[1], old_top + margin), old_bottom - margin)
                 edge = old_top + (v - top) if v - top < bottom - v else old_bottom - (bottom - v)
                 v = edge + (rigid - edge) * inside
-            out[y, x, 0] = leave[0, 0] * u + leave[0, 1] * v + leave[0, 2]
-            out[y, x, 1] = leave[1, 0] * u + leave[1, 1] * v + leave[1, 2]
+            out[0, y, x] = leave[0, 0] * u + leave[0, 1] * v + leave[0, 2]
+            out[1, y, x] = leave[1, 0] * u + leave[1, 1] * v + leave[1, 2]

@@ -3,27 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
+from barefaced.face.compiled import compiled
 from barefaced.face.crop import chain, invert, part_under
-from barefaced.face.fields import blend, lattice, ramp, remap
 from barefaced.face.pose import Pose
 from barefaced.face.views import Chooser, View, describe, emphasis
+from barefaced.face.warping import warp_and_blend
 from barefaced.synthesis.eye_warp import EyeOutline, eye_sources
 
 # The patch is an ellipse that lies under the brow, in the eye's own space.
-_CENTRE, _RADII, _STAMP = np.array([0.5, -0.1]), np.array([0.85, 0.62]), 32
-_STAMP_FROM_EYE = np.column_stack([np.diag((_STAMP - 1) / 2 / _RADII), (_STAMP - 1) / 2 * (1 - _CENTRE / _RADII)])
-_FEATHER = ramp(np.linalg.norm(lattice(_STAMP) * 2 / (_STAMP - 1) - 1, axis=2), 1, 0.65)
-P = dict(turn=0.2, eyes=1.5, n=2, brows=0.5)
+_CENTRE, _RADII = np.array([0.5, -0.1]), np.array([0.85, 0.62])
+_DISC_FROM_EYE = np.column_stack([np.diag(1 / _RADII), -_CENTRE / _RADII])
+_BOX_FROM_EYE = (_DISC_FROM_EYE + np.array([0, 0, 1])) / 2
 
 
 class EyePainter:
     def __init__(self, views: Sequence[View]) -> None:
         self._views = views
-        self._chooser = Chooser(views, emphasis(turn=P["turn"], mouth=0.05, brows=P["brows"], eyes=P["eyes"]), P["n"])
+        self._chooser = Chooser(views, emphasis(turn=0.2, mouth=0.05, brows=0.5, eyes=1.5), 2)
         self._outlines = [
             [EyeOutline.of(view.landmarks, side, view.pose.px_per_mm) for side in range(2)] for view in views
         ]
@@ -36,25 +35,41 @@ class EyePainter:
         chosen, shares = self._chooser.choose(description, time_s, (2 * too_shut) ** 2)
         for side in range(2):
             target = EyeOutline.of(landmarks, side, px_per_mm)
-            under, inward = part_under(head, invert(chain(_STAMP_FROM_EYE, target.eye_from_image)), _STAMP)
+            under, inward = part_under(head, invert(chain(_BOX_FROM_EYE, target.eye_from_image)), 1)
             if not under.size:
                 continue
             target = replace(target, eye_from_image=chain(target.eye_from_image, invert(inward)))
-            patch = blend(
-                [
-                    remap(
-                        self._views[i].image,
-                        eye_sources(self._outlines[i][side], target, under.shape[:2]))
-                    for i in chosen
-                ],
-                shares,
+            step = max(round(px_per_mm / 1.4), 1)
+            grids = np.array([eye_sources(self._outlines[i][side], target, under.shape[:2], step) for i in chosen])
+            patch = warp_and_blend(
+                [self._views[i].image for i in chosen], grids, shares, step, np.empty(under.shape, np.uint8)
             )
-            feather = cv2.warpAffine(
-                _FEATHER,
-                chain(_STAMP_FROM_EYE, target.eye_from_image),
-                under.shape[1::-1],
-                flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            _feather_in(
+                patch, chain(_DISC_FROM_EYE, target.eye_from_image), head, -int(inward[0, 2]), -int(inward[1, 2])
             )
-            ring = ((feather > 0) & (feather < 0.8)).view(np.uint8)
-            gain = (np.array(cv2.mean(under, ring)) + 1) / (np.array(cv2.mean(patch, ring)) + 1)
-            under[..., :3] = cv2.blendLinear(cv2.transform(patch, np.diag(gain)), under, feather, 1 - feather)[..., :3]
+
+
+@compiled
+def _feather_in(patch: Image, disc_from_patch: Floats, head: Image, left: int, top: int) -> None:
+    """Lays the part of the patch that is in the unit disc on the head, with its colour matched round the rim."""
+    height, width = patch.shape[:2]
+    shares, sums = np.empty((height, width), np.float32), np.ones((2, 3), np.float32)
+    for y in range(height):
+        u, v = disc_from_patch[0, 1] * y + disc_from_patch[0, 2], disc_from_patch[1, 1] * y + disc_from_patch[1, 2]
+        for x in range(width):
+            squared = (u + disc_from_patch[0, 0] * x) ** 2 + (v + disc_from_patch[1, 0] * x) ** 2
+            shares[y, x] = min(max((1 - squared) * 1.75, 0), 1)
+    for y in range(0, height, 3):
+        for x in range(0, width, 3):
+            if 0 < shares[y, x] < 0.8:
+                for c in range(3):
+                    sums[0, c] += head[top + y, np.uint64(left + x), c]
+                    sums[1, c] += patch[y, x, c]
+    gain = sums[0] / sums[1]
+    for y in range(height):
+        for x in range(width):
+            for c in range(3):
+                old = np.float32(head[top + y, np.uint64(left + x), c])
+                head[top + y, np.uint64(left + x), c] = min(
+                    old + shares[y, x] * (patch[y, x, c] * gain[c] - old) + 0.5, 255
+                )

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import carry, chain, invert, part_under, resizing, zoom_of
+from barefaced.face.crop import carry, chain, cut, invert, part_under, zoom_of
 from barefaced.face.eye import EYE_WIDTH_MM, EyeReading
 from barefaced.face.fields import blur, lattice, ramp
 from barefaced.synthesis.eye_warp import EyeOutline
@@ -20,13 +20,14 @@ _PATCH_FROM_EYE = chain(_PATCH_FROM_MM, np.array([[EYE_WIDTH_MM, 0, -EYE_WIDTH_M
 _PIXELS = lattice(_SIZE)
 _FEATHER = ramp((abs(_PIXELS * 2 / (_SIZE - 1) - 1) ** 3).sum(2) ** (1 / 3), 0.98, 0.7)
 _HASTY_FRAMES, _EVERY = 4, 8
-P = dict(flow=1.0, detail=0.6, lo=0.45, hi=0.65, coarse=4.0, fs=2.0, patch=12)
+_DETAIL = 0.7  # The share of the luminance detail that comes from the camera.
 
 
 class InfraredEye:
     def __init__(self, side: int) -> None:
         self._side = side
         self._seen_from_patch = np.eye(2, 3)
+        self._inside = _FEATHER
         self._frames = self._fits = 0
         self.likeness = 0.0
         """The running correlation of the two pictures. A view that is unlike the face is not used."""
@@ -36,39 +37,42 @@ class InfraredEye:
         if reading is None or reading.eye_from_image is None or reading.frontal < 0.4:
             return
         patch_from_head = chain(_PATCH_FROM_EYE, EyeOutline.of(landmarks, self._side, px_per_mm).eye_from_image)
-        painted = _detail(cv2.cvtColor(_shrink(head, patch_from_head), cv2.COLOR_BGRA2GRAY))
+        painted = _detail(cv2.cvtColor(cut(head, patch_from_head, _SIZE), cv2.COLOR_BGRA2GRAY))
         seen, inside, iris = self._cut(reading)
         if reading.openness > 0.6 and (self._fits < _HASTY_FRAMES or self._frames % _EVERY == 0):
             self._register(painted, seen, inside)
             seen, inside, iris = self._cut(reading)
         self._frames += 1
-        trust = float(np.interp(self.likeness, [P["lo"], P["hi"]], [0, 1]) * np.interp(reading.frontal, [0.4, 0.7], [0, 1]))
+        trust = float(np.interp(self.likeness, [0.5, 0.65], [0, 1]) * np.interp(reading.frontal, [0.4, 0.7], [0, 1]))
         if not trust:
             return
 
         energies = [blur(detail**2, 5) + np.float32(1e-4) for detail in (painted, seen)]
         seen = seen * np.minimum(np.sqrt(energies[0] / energies[1]), 3)
-        weight = P["detail"] * trust * _FEATHER * inside * (1 - iris)
+        weight = _DETAIL * trust * _FEATHER * inside * (1 - iris)
         _scale(head, patch_from_head, np.exp(weight * np.clip(seen - painted, -0.6, 0.4)))
 
     def _cut(self, reading: EyeReading) -> tuple[Floats, Floats, Floats]:
         """The camera's detail over the patch, where the camera sees the patch, and where the iris is."""
         assert reading.eye_from_image is not None
         patch_from_image = chain(invert(self._seen_from_patch), chain(_PATCH_FROM_MM, reading.eye_from_image))
-        grey, iris = _shrink(reading.image, patch_from_image), np.zeros((_SIZE, _SIZE), np.float32)
-        half = np.array(reading.image.shape[::-1]) / 2
-        margin = half - abs(cv2.transform(_PIXELS, invert(patch_from_image)) - half.astype(np.float32))
-        inside = ramp(np.minimum(margin[..., 0], margin[..., 1]) * zoom_of(patch_from_image), 0, 5)
+        grey, iris = cut(reading.image, patch_from_image, _SIZE), np.zeros((_SIZE, _SIZE), np.float32)
+        inside = self._inside
+        if self._frames % _EVERY == 0 or self._fits < _HASTY_FRAMES:
+            half = np.array(reading.image.shape[::-1], np.float32) / 2
+            margin = half - abs(cv2.transform(_PIXELS, invert(patch_from_image)) - half)
+            inside = self._inside = ramp(np.minimum(margin[..., 0], margin[..., 1]) * zoom_of(patch_from_image), 0, 5)
         if reading.pupil is not None:
-            offsets = _PIXELS - carry(patch_from_image, reading.pupil).astype(np.float32)
-            iris = ramp(np.hypot(offsets[..., 0], offsets[..., 1]), 7.5 * _PX_PER_MM, 5.5 * _PX_PER_MM)
+            across, down = (np.arange(_SIZE) - carry(patch_from_image, reading.pupil)[:, None]).astype(np.float32) ** 2
+            iris = ramp(across + down[:, None], (7.5 * _PX_PER_MM) ** 2, (5.5 * _PX_PER_MM) ** 2)
             dull = cv2.blur(cv2.erode(grey, np.ones((3, 3), np.uint8)), (3, 3))
             grey = cv2.blendLinear(dull, grey, iris, 1 - iris)
         return _detail(grey), inside, iris
 
     def _register(self, painted: Floats, seen: Floats, inside: Floats) -> None:
         """The camera is fixed to the head, so many frames' fits are averaged into one map."""
-        hasty, move = self._fits < _HASTY_FRAMES, np.eye(2, 3, dtype=np.float32)
+        hasty = self._fits < _HASTY_FRAMES
+        move: Floats = np.eye(2, 3, dtype=np.float32)
         mask = (inside * _FEATHER > 0.3).view(np.uint8)
         try:
             for smoothing in (13, 5) if hasty else (5,):
@@ -85,19 +89,16 @@ class InfraredEye:
         self._seen_from_patch = moved if plausible else np.eye(2, 3)
 
 
-def _shrink(image: Image, patch_from_image: Floats) -> Image:
-    large = cv2.warpAffine(image, chain(resizing(2), patch_from_image), (2 * _SIZE, 2 * _SIZE), borderMode=cv2.BORDER_REPLICATE)
-    return cv2.resize(large, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA)
-
-
 def _detail(grey: Image) -> Floats:
     logs = cv2.log(grey.astype(np.float32) + 12)
-    return np.asarray(logs - blur(logs, P["coarse"]))
+    return np.asarray(logs - blur(logs, 4))
 
 
 def _scale(head: Image, patch_from_head: Floats, gain: Floats) -> None:
     under, inward = part_under(head, invert(patch_from_head), _SIZE)
     if under.size:
         gains = cv2.convertScaleAbs(cv2.merge([gain, gain, gain, np.ones_like(gain)]), alpha=128)
-        gains = cv2.warpAffine(gains, chain(inward, invert(patch_from_head)), under.shape[1::-1], borderValue=(128,) * 4)
+        gains = cv2.warpAffine(
+            gains, chain(inward, invert(patch_from_head)), under.shape[1::-1], borderValue=(128,) * 4
+        )
         under[:] = cv2.multiply(under, gains, scale=1 / 128)

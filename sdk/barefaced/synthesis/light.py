@@ -6,74 +6,86 @@ import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.fields import average, blur, grow, lattice, ramp
+from barefaced.face.fields import average, blur, grow, ramp
 from barefaced.face.mesh import OUTER_LIPS, OVAL
 from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
 
 BLACK = 8.0
 """Added to levels before they are compared, so that noise in the dark does not pass for a change of light."""
-_ACROSS = (lattice(MAP_SIZE)[..., 0] - MAP_SIZE / 2) / 24
+_HALF = (MAP_SIZE // 2,) * 2
+_ACROSS = np.clip((np.arange(_HALF[0], dtype=np.float32) - _HALF[0] / 2) / 12, -1.3, 1.3)
 _MEAN = np.full((1, 3), 1 / 3)
-P = dict(mem=0.25, s1=1.2, d1=0.1, s2=5, d2=0.1, reach=13, lo=0.08, slope=0.03)
+_LOGS = np.log(np.arange(256, dtype=np.float32) + BLACK)
+_SHADOW_PX = 13  # How far from the headset, on the maps, its shadow may fall.
+_LAMP_S, _SEAM_S, _SLOW_EVERY_S = 0.4, 0.15, 0.09
+_FLAT_LIGHT = 0.06  # The pull of the slope towards none.
 
 
 @dataclass(frozen=True, eq=False)
 class Light:
     gain: Floats
-    """(MAP_SIZE, MAP_SIZE, 3): what the references are multiplied by."""
+    """A small map of what the references' three channels are multiplied by."""
     lift: Floats
-    """(MAP_SIZE, MAP_SIZE): what the camera's pixels are multiplied by, to undo the shadow."""
+    """A small map of what the camera's pixels are multiplied by, to undo the shadow."""
 
 
 class LightMatcher:
     def __init__(self) -> None:
         self._lamp = np.zeros((2, 3), np.float32)
+        self._seam = np.zeros((*_HALF, 3), np.float32)
         self._time_s = -np.inf
 
     def match(self, references: Image, cover: Cover, landmarks: Floats, time_s: float) -> Light:
         """The references are BGRA and, like the landmarks, lie over the cover's maps."""
-        live, guess, hidden = cover.picture.astype(np.float32), references.astype(np.float32), ramp(cover.headset, 0.05, 0.3)
+        elapsed_s = abs(time_s - self._time_s)
+        guess, hidden = cv2.cvtColor(references, cv2.COLOR_BGRA2BGR), cover.headset > 0.1
+        ratio = cv2.LUT(cover.picture, _LOGS) - cv2.LUT(guess, _LOGS)
         face, lips = _filled(landmarks[OVAL]), grow(_filled(landmarks[OUTER_LIPS]), 1)
-        person = ramp(cover.person, 0.5, 0.9) * ramp(guess[..., 3], 128, 240) * (1 - hidden)
-        skin = person * grow(face, -1) * (1 - lips)
-        ratio = cv2.log(live + BLACK) - cv2.log(cv2.cvtColor(guess, cv2.COLOR_BGRA2BGR) + BLACK)
-        distance = cv2.distanceTransform((hidden < 0.5).view(np.uint8), cv2.DIST_L2, 3)
-        near = ramp(distance, P["reach"], P["reach"] - 4)
-        shade = np.log(np.maximum(cover.light, 0.25)) * near
-
-        brightness = ramp(guess[..., 1], 0, 90)
-        lamp = self._fit_lamp(ratio - shade[..., None], skin * brightness * (1.03 - near), time_s)
-        excess = cv2.transform(ratio - lamp, _MEAN) - shade
-        trust = (
-            person
-            * grow(face, 2)
-            * (1 - 0.8 * lips)
-            * brightness
-            * ramp(abs(excess - np.minimum(blur(excess, 2), 0)), 0.9, 0.3)
+        # Pixels that are the person in both pictures, and bright enough to say something about the light.
+        shared = (
+            ramp(cover.person, 0.5, 0.9) * ramp(references[..., 3], 128, 240) * ramp(guess[..., 1], 0, 90) * ~hidden
         )
-        shade += average(excess, trust, P["s1"], P["d1"]) * near
-        lift = np.exp(np.clip(-shade, 0, 1.3))
-        rest = ratio - lamp + np.log(lift)[..., None]
-        seam = average(
-            rest, person * brightness * (1 - lips) * ramp(abs(cv2.transform(rest, _MEAN)), 0.6, 0.2), P["s2"], P["d2"]
-        )
-        return Light(cv2.exp(lamp + seam), 1 + (lift - 1) * ramp(cover.person + cover.headset, 0.2, 0.8))
+        near = ramp(cv2.distanceTransform((~hidden).view(np.uint8), cv2.DIST_L2, 3), _SHADOW_PX, _SHADOW_PX - 4)
+        shade = blur(cv2.log(np.maximum(cover.light, 0.25)), 0.6) * near
 
-    def _fit_lamp(self, ratio: Floats, weights: Floats, time_s: float) -> Floats:
+        small = cv2.resize(ratio, _HALF, interpolation=cv2.INTER_AREA)
+        if slow_s := elapsed_s * (elapsed_s > _SLOW_EVERY_S):
+            self._time_s, cheeks = time_s, shared * grow(face, -1) * (1 - lips) * (1.03 - near)
+            self._fit_lamp(small - _halved(shade)[..., None], _halved(cheeks), slow_s)
+        lamp = self._lamp[0] + _ACROSS[:, None] * self._lamp[1]
+
+        # The network's shadow is corrected by the references: broadly, and then finely across the shadow's edge.
+        excess = cv2.transform(ratio, _MEAN) - lamp.mean(1).repeat(2) - shade
+        unlike = blur(abs(excess - blur(excess, 1)) * shared, 1.5)  # Where they show different things, such as a hand.
+        trust = shared * grow(face, 1) * (1 - 0.8 * lips) * ramp(unlike, 0.2, 0.1) * ramp(abs(excess), 0.8, 0.4)
+        broad = average(excess, trust, 1.5, 0.1)
+        sums = cv2.GaussianBlur(cv2.merge([(excess - broad) * trust, trust]), (11, 3), 2.5, sigmaY=0.45)
+        shade = np.clip(shade + (broad + sums[..., 0] / (sums[..., 1] + 0.15)) * near, -1.3, 0)
+        shade *= ramp(cover.person + cover.headset, 0.2, 0.8)
+
+        if slow_s:
+            rest = small - lamp - _halved(shade)[..., None]
+            weights = _halved(shared * (1 - lips)) * ramp(abs(cv2.transform(rest, _MEAN)), 0.6, 0.2)
+            self._seam += (average(rest, weights, 3.5, 0.1) - self._seam) * np.float32(1 - np.exp(-elapsed_s / _SEAM_S))
+        return Light(cv2.exp(self._seam + lamp), cv2.exp(-shade))
+
+    def _fit_lamp(self, ratio: Floats, weights: Floats, elapsed_s: float) -> None:
         """The log gain of each channel, as a level and a slope from cheek to cheek."""
-        where = weights > 0
-        if where.sum() > 30:
-            values, weights, terms = ratio[where], weights[where], np.stack([np.ones(where.sum()), _ACROSS[where]])
-            lamp = np.vstack([np.median(values, 0), np.zeros(3)])
-            for _ in range(2):
-                robust = weights / (1 + (abs(values - terms.T @ lamp).mean(1) / 0.1) ** 2)
-                robust /= robust.sum()
-                lamp = np.linalg.solve((terms * robust) @ terms.T + np.diag([0, P["slope"]]), (terms * robust) @ values)
-            kept = np.exp(-abs(time_s - self._time_s) / P["mem"])
-            self._lamp, self._time_s = (kept * self._lamp + (1 - kept) * lamp).astype(np.float32), time_s
-        row = self._lamp[0] + np.clip(_ACROSS[0, :, None], -1.3, 1.3) * self._lamp[1]
-        return np.broadcast_to(row, ratio.shape)
+        rows, columns = np.nonzero(weights)
+        if len(rows) < 8:
+            return
+        values, terms = ratio[rows, columns], np.stack([np.ones(len(rows)), _ACROSS[columns]])
+        lamp = np.vstack([np.median(values, 0), np.zeros(3)])
+        for _ in range(2):
+            robust = weights[rows, columns] / (1 + (abs(values - terms.T @ lamp).sum(1) / 0.3) ** 2)
+            weighted = terms * (robust / robust.sum())
+            lamp = np.linalg.solve(weighted @ terms.T + np.diag([0, _FLAT_LIGHT]), weighted @ values)
+        self._lamp += (lamp - self._lamp) * (1 - np.exp(-elapsed_s / _LAMP_S))
+
+
+def _halved(values: Floats) -> Floats:
+    return cv2.resize(values, _HALF, interpolation=cv2.INTER_AREA)
 
 
 def _filled(outline: Floats) -> Floats:

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from barefaced.face.arrays import Image
-from barefaced.face.crop import carry, cut, shifting, view_of
-from barefaced.face.fields import blur, grow, ramp
+from barefaced.face.arrays import Floats, Image
+from barefaced.face.crop import carry, chain, cut, invert, resizing, shifting, view_of
+from barefaced.face.fields import blur, grow, ramp, times
 from barefaced.face.profile import Profile
 from barefaced.face.reposing import GRID_FROM_MAP, Reposing, preview
 from barefaced.face.state import Cover, FaceState
@@ -14,11 +14,12 @@ from barefaced.face.warping import warp_and_blend
 from barefaced.synthesis.compositing import composite
 from barefaced.synthesis.eyes import EyePainter
 from barefaced.synthesis.infrared import InfraredEye
-from barefaced.synthesis.light import LightMatcher
-from barefaced.synthesis.room import Room, clear_of_people
+from barefaced.synthesis.light import Light, LightMatcher
+from barefaced.synthesis.room import Backdrop, Room, clear_of_people
 from barefaced.synthesis.window import Window, spans_of
 
-P = dict(n=4, roll=0.4, mouth=0.4, brows=1.0, eyes=0.3, mem=0.05, lo=0.15, hi=0.4, s=0.8, a=.15,b=.7)
+_BLENDED = 4
+_ROOM_EVERY_S = 0.11
 
 
 class Painter:
@@ -26,13 +27,15 @@ class Painter:
         self._profile = profile
         self._chooser = Chooser(
             profile.views,
-            emphasis(turn=1, roll=P["roll"], mouth=P["mouth"], brows=P["brows"], eyes=P["eyes"]),
-            P["n"],
-            memory_s=P["mem"],
+            emphasis(turn=1, roll=0.4, mouth=0.4, brows=1, eyes=0.3),
+            _BLENDED,
+            memory_s=0.05,
         )
         self._eyes, self._light, self._room = EyePainter(profile.views), LightMatcher(), Room()
         self._infrared = InfraredEye(0), InfraredEye(1)
         self._canvas = np.zeros(0, np.uint8)  # Kept, because fresh memory costs more than what is drawn in it.
+        self._backdrop: Backdrop | None = None
+        self._room_s = 0.0
         self._warm_up()
 
     def _warm_up(self) -> None:
@@ -43,6 +46,7 @@ class Painter:
         cover = Cover(person, 0 * person, 0 * person + 1, cut(image, crop, MAP_SIZE), crop)
         self.paint(image, FaceState(-1e9, pose=view.pose, landmarks=view.landmarks, cover=cover))
         self._light, self._room = LightMatcher(), Room(self._profile.room)
+        self._backdrop = None
 
     def learn_room(self, image: Image, cover: Cover) -> None:
         self._room.observe(image, cover, clear_of_people(cover))
@@ -53,12 +57,20 @@ class Painter:
             raise ValueError("A tracked, worn FaceState needs its cover, pose and landmarks.")
         chosen, shares = self._chooser.choose(describe(pose, pose.unproject(landmarks)), state.time_s)
         views, mapped = [self._profile.views[index] for index in chosen], carry(cover.map_from_image, landmarks)
-        sources = Reposing(self._profile.head, pose.moved(cover.map_from_image), mapped).sources(views)
+        reposing = Reposing(self._profile.head, pose.moved(cover.map_from_image), mapped)
+        sources = reposing.sources(views)
         guess = preview(views, sources, shares)
 
-        hidden = ramp(blur(grow(ramp(cover.headset, P["lo"], P["hi"]), 1), P["s"]), P["a"], P["b"])
+        hidden = _hidden(cover)
         light = self._light.match(guess, cover, mapped, state.time_s)
-        backdrop = self._room.observe(image, cover, clear_of_people(cover) * (guess[..., 3] < 40))
+        if not (
+            self._backdrop
+            and self._backdrop.plate.shape == image.shape
+            and 0 <= state.time_s - self._room_s < _ROOM_EVERY_S
+        ):
+            self._backdrop = self._room.observe(image, cover, clear_of_people(cover) * (guess[..., 3] < 40))
+            self._room_s = state.time_s
+        backdrop = _with_skull(self._backdrop, cover, reposing, guess, light)
 
         restored = image.copy()
         window = Window.around(cover.map_from_image, image.shape, hidden + (light.lift > 1.01))
@@ -75,3 +87,19 @@ class Painter:
             eye.paint(head, carry(inward, landmarks), pose.px_per_mm, reading)
         composite(restored, window, head, hidden * np.float32(1 - min(max(visor, 0), 1)), light, backdrop)
         return restored
+
+
+def _hidden(cover: Cover) -> Floats:
+    """The headset with a margin, which is wider against the room, where a repainted pixel is as good as a real one."""
+    headset = ramp(cover.headset, 0.15, 0.4)
+    margin = np.maximum(grow(headset, 1), grow(headset, 2) * ramp(cover.person, 0.5, 0.1))
+    return ramp(blur(margin, 0.8), 0.15, 0.7)
+
+
+def _with_skull(backdrop: Backdrop, cover: Cover, reposing: Reposing, guess: Image, light: Light) -> Backdrop:
+    """A turn can show a part of the head that no reference does. It gets the nearest hair or skin, and not the room."""
+    solid = blur(grow(reposing.silhouette, -2)[:-1, :-1], 0.7)
+    colours = cv2.resize(cv2.cvtColor(guess, cv2.COLOR_BGRA2BGR), solid.shape) * light.gain
+    crop = chain(resizing(len(solid) / MAP_SIZE), cover.map_from_image)
+    room = cut(backdrop.fields, chain(crop, invert(backdrop.fields_from_image)), len(solid))
+    return Backdrop(backdrop.plate, times(room, 1 - solid) + times(cv2.merge([colours, 0 * solid]), solid), crop)

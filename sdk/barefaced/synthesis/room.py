@@ -26,7 +26,7 @@ class Backdrop:
     plate: Image
     fields: Floats
     """A small map of the wash (BGR) and of `known`."""
-    fields_from_map: Floats
+    fields_from_image: Floats
 
 
 def clear_of_people(cover: Cover) -> Floats:
@@ -48,23 +48,31 @@ class Room:
             self.plate, self.known = image.copy(), np.zeros(image.shape[:2], np.uint8)
             self._recall(image)
         crop = chain(_FROM_MAP, cover.map_from_image)
-        live, plate = (cut(picture, crop, _SIZE).astype(np.float32) for picture in (image, self.plate))
+        live = cv2.resize(cover.picture, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA).astype(np.float32)
+        plate = cv2.resize(
+            cut(self.plate, cover.map_from_image, MAP_SIZE), (_SIZE, _SIZE), interpolation=cv2.INTER_AREA
+        ).astype(np.float32)
         known = (cut(self.known, crop, _SIZE) == 255).astype(np.float32)
         clear = (cv2.resize(clear, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA) > 0.9).astype(np.float32)
 
-        change, both = live - plate, known * clear
-        usual = np.median(change[::3, ::3][both[::3, ::3] > 0], axis=0) if both[::3, ::3].any() else np.zeros(3, np.float32)
+        change, both = live - plate, known * grow(clear, -1)  # A moving head leaves a blur just outside itself.
+        usual = (
+            np.median(change[::3, ::3][both[::3, ::3] > 0], axis=0) if both[::3, ::3].any() else np.zeros(3, np.float32)
+        )
         agree = both * (cv2.transform(abs(change - usual), _MEAN) < 2 * _CHANGED)
-        drift = spread(change, agree)
-        wrong = both * np.maximum(1 - agree, cv2.transform(abs(change - blur(drift, 2)), _MEAN) > _CHANGED)
+        drift = usual + average(change - usual, agree * (cv2.transform(abs(change - usual), _MEAN) < _CHANGED), 6, 0.02)
+        wrong = both * np.maximum(1 - agree, cv2.transform(abs(change - drift), _MEAN) > _CHANGED)
         # Where much of what can be checked is wrong, so is what lies near it and cannot be.
-        stale = np.maximum(wrong, known * (average(wrong, both, 3, 0.02) > 0.45) if wrong.sum() < 0.45 * both.sum() + 1 else known)
+        stale = np.maximum(
+            wrong, known * (average(wrong, both, 3, 0.02) > 0.45) if wrong.sum() < 0.45 * both.sum() + 1 else known
+        )
         known *= 1 - stale
         _learn(image, invert(crop), stale, clear * (1 - known), drift, self.plate, self.known)
 
+        drift = drift + average(change - drift, both * (1 - stale), 1.5, 0.05)  # So that the plate meets the camera.
         guess = spread(times(live, clear) + times(plate + drift, known * (1 - clear)), np.maximum(clear, known))
         known = ramp(blur(known, 0.6), 0.75, 0.98)
-        return Backdrop(self.plate, cv2.merge([times(drift, known) + times(guess, 1 - known), known]), _FROM_MAP)
+        return Backdrop(self.plate, cv2.merge([times(drift, known) + times(guess, 1 - known), known]), crop)
 
     def _recall(self, image: Image) -> None:
         if self._remembered is None or (move := _match(self._remembered, image)) is None:
@@ -74,7 +82,9 @@ class Room:
 
 
 @compiled
-def _learn(image: Image, image_from_cell: Floats, stale: Floats, new: Floats, drift: Floats, plate: Image, known: Image) -> None:
+def _learn(
+    image: Image, image_from_cell: Floats, stale: Floats, new: Floats, drift: Floats, plate: Image, known: Image
+) -> None:
     """Forgets the stale cells of a small map, and then copies the new ones, less today's light, into the plate."""
     (xx, xy, x0), (yx, yy, y0) = image_from_cell[0], image_from_cell[1]
     scale, reach = 1 / (xx * yy - xy * yx), (abs(xx) + abs(xy)) * 0.55

@@ -6,10 +6,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-from barefaced.face.arrays import Floats, Image, Integers
-from barefaced.face.crop import carry, chain, invert, shifting, zoom_of
-
-_SAME = np.eye(2, 3)
+from barefaced.face.arrays import Floats, Integers
+from barefaced.face.crop import carry, chain, invert, resizing, shifting, zoom_of
+from barefaced.face.views import MAP_SIZE
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,32 +32,26 @@ class Window:
         # Nodes keep their places in the frame from one window to the next, so that nothing shimmers.
         low, high = corners.min(0) // step * step, corners.max(0) + 1
         (left, top), (right, bottom) = np.clip([low, high], 0, shape[1::-1]).astype(int).tolist()
-        return cls(left, top, (right - left) * bool(width), bottom - top, step, chain(map_from_image, shifting(left, top)))
+        return cls(
+            left, top, (right - left) * bool(width), bottom - top, step, chain(map_from_image, shifting(left, top))
+        )
 
     @property
     def area(self) -> int:
         return self.width * self.height
 
-    def of(self, image: Image) -> Image:
-        return image[self.top : self.top + self.height, self.left : self.left + self.width]
-
-    def enlarge(self, field: Floats, interpolation: int = cv2.INTER_LINEAR, field_from_map: Floats = _SAME) -> Floats:
-        """A small map at each of the window's pixels."""
-        return _warp(field, chain(field_from_map, self.map_from_window), (self.width, self.height), interpolation)
-
-    def nodes(self, field: Floats, field_from_map: Floats = _SAME) -> Floats:
-        """A small map at each of the window's nodes."""
+    def nodes(self, field: Floats, field_from_map: Floats | None = None) -> Floats:
+        """A small map at each of the window's nodes. Unless told otherwise, it covers the same square as the others."""
+        field_from_map = resizing(len(field) / MAP_SIZE) if field_from_map is None else field_from_map
+        field_from_nodes = chain(field_from_map, self.map_from_window) * [self.step, self.step, 1]
         size = -(-self.width // self.step) + 1, -(-self.height // self.step) + 1
-        return _warp(field, chain(field_from_map, chain(self.map_from_window, _SAME * self.step)), size, cv2.INTER_LINEAR)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(field, field_from_nodes, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 def spans_of(nodes: Floats) -> Integers:
     """For each band of cells, the first that touches a node that is not 0, and the one after the last."""
     cells = (nodes[:-1] > 0) | (nodes[1:] > 0)
     cells = cells[:, :-1] | cells[:, 1:]
-    return np.column_stack([cells.argmax(1), cells.shape[1] - cells[:, ::-1].argmax(1)]) * cells.any(1, keepdims=True)
-
-
-def _warp(field: Floats, field_from_out: Floats, size: tuple[int, int], interpolation: int) -> Floats:
-    flags = interpolation | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(field, field_from_out, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    ends = np.column_stack([cells.argmax(1), cells.shape[1] - cells[:, ::-1].argmax(1)])
+    return np.where(cells.any(1, keepdims=True), ends, 0)

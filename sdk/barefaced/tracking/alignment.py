@@ -12,7 +12,8 @@ from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
 from barefaced.tracking.evidence import Evidence
 
-P = dict(coarse=3.0, hair=0.17, jaw=0.3, c=1.0, floor=0.05, lips=0.3)
+_HAIR, _JAW, _LIPS = 0.17, 0.3, 0.3  # What each counts for, beside the cheeks and nose.
+_NODES = np.arange(GRID, dtype=np.float32)
 # How a step moves a point is linear in the point: these are the terms in 1, x, y and z.
 _MOTIONS = np.concatenate([motions(np.zeros((1, 3))), motions(np.eye(3)) - motions(np.zeros((1, 3)))])
 
@@ -33,7 +34,10 @@ class Aligner:
         """
         grey, alpha = cv2.cvtColor(guess, cv2.COLOR_BGRA2GRAY).astype(np.float32), guess[..., 3] * np.float32(1 / 255)
         pose = reposing.pose
-        points = np.stack(np.broadcast_arrays(_NODES - pose.origin_px[0], _NODES[:, None] - pose.origin_px[1], reposing.depth), dtype=np.float32) / np.float32(pose.px_per_mm)
+        points = np.stack(
+            np.broadcast_arrays(_NODES - pose.origin_px[0], _NODES[:, None] - pose.origin_px[1], reposing.depth),
+            dtype=np.float32,
+        ) / np.float32(pose.px_per_mm)
         head = (pose.matrix[:, :3].T / pose.px_per_mm).astype(np.float32) @ points.reshape(3, -1)
         steady = _steadiness(head.reshape(3, GRID, GRID), reposing.silhouette)
         weights = cv2.resize(steady[:-1, :-1], (MAP_SIZE, MAP_SIZE)) * self._visible * grow(alpha, 2)
@@ -45,34 +49,35 @@ class Aligner:
         usual = local[::2, ::2][weights[::2, ::2] > 0.05]
         if len(usual) < 15:
             return Evidence.none(), 0.0
-        robust = weights / (local + np.float32(P["c"] * np.median(usual) + 1e-3))
+        robust = weights / (local + np.float32(np.median(usual) + 1e-3))
         information, pull = _normal_equations(seen, expected, robust, points, _MOTIONS * pose.px_per_mm * STEP)
-        likeness = np.vdot(weights * seen, expected) / np.sqrt(np.vdot(weights * seen, seen) * np.vdot(weights * expected, expected) + 1e-9)
+        likeness = np.vdot(weights * seen, expected) / np.sqrt(
+            np.vdot(weights * seen, seen) * np.vdot(weights * expected, expected) + 1e-9
+        )
         return Evidence(information, pull), float(likeness)
 
     def _details(self, greys: list[Floats], fine: float) -> list[Floats]:
         """Local contrast, which a change of light leaves much as it was."""
-        sigmas = fine, P["coarse"] * fine
+        sigmas = fine, 3 * fine
         near, far = (1 / (blur(self._visible, sigma) + np.float32(1e-4)) for sigma in sigmas)
         logs = [cv2.log(grey + 20) * self._visible for grey in greys]
         details = [blur(log, sigmas[0]) * near - blur(log, sigmas[1]) * far for log in logs]
-        return [detail / np.sqrt(blur(detail**2 * self._visible, 3) + P["floor"] ** 2) for detail in details]
-
-
-_NODES = np.arange(GRID, dtype=np.float32)
+        return [detail / np.sqrt(blur(detail**2 * self._visible, 3) + 0.05**2) for detail in details]
 
 
 def _steadiness(head_mm: Floats, silhouette: Floats) -> Floats:
     """How well each place shows where the skull is: not the neck at all, and hair, lips and jaw only somewhat."""
     x, y, z = head_mm
     face = np.maximum(grow(silhouette, 2) * (y > -70), silhouette * (z > -190 - 1.5 * y))
-    steady = np.where(y > 25, P["hair"] * ramp(np.hypot(x, y), 165, 135), face)
-    steady *= 1 - (1 - P["jaw"]) * ramp(y, -62, -80)
-    return np.asarray(steady * (1 - (1 - P["lips"]) * ramp(np.hypot(x / 40, (y + 72) / 18), 1.1, 0.8)))
+    steady = np.where(y > 25, _HAIR * ramp(np.hypot(x, y), 165, 135), face)
+    steady *= 1 - (1 - _JAW) * ramp(y, -62, -80)
+    return np.asarray(steady * (1 - (1 - _LIPS) * ramp(np.hypot(x / 40, (y + 72) / 18), 1.1, 0.8)))
 
 
 @compiled
-def _normal_equations(seen: Floats, expected: Floats, weights: Floats, points: Floats, terms: Floats) -> tuple[Floats, Floats]:
+def _normal_equations(
+    seen: Floats, expected: Floats, weights: Floats, points: Floats, terms: Floats
+) -> tuple[Floats, Floats]:
     information, pull, row = np.zeros((6, 6)), np.zeros(6), np.zeros(6)
     for y in range(1, MAP_SIZE - 1):
         for x in range(1, MAP_SIZE - 1):

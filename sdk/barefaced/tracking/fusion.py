@@ -5,6 +5,8 @@ offset, the seat, is part of the state. It is solved from the first frame on, an
 Markers are one more sight of the headset, with a seat of their own.
 """
 
+import copy
+
 import numpy as np
 
 from barefaced.face.arrays import Floats
@@ -16,7 +18,7 @@ _POSE, _SEAT, _WANDER, _MARKER_SEAT, _STATES = slice(0, 6), slice(6, 13), slice(
 _SEAT_MM = np.array([6.0, 2.5, 2, 3, 6, 5, 3])
 _MARKER_SEAT_MM = np.array([10.0, 8, 8, 20, 25, 25, 8])
 _SLIP_MM = 0.25 * _SEAT_MM  # In a second.
-_WANDER_MM, _WANDER_S = 1.8, 0.5  # The part of the network's error that changes slowly, with pose and expression.
+_WANDER_MM, _WANDER_S = 1.2, 0.5  # The part of the network's error that changes slowly, with pose and expression.
 _JITTER_MM = np.array([1.1, 0.9, 0.7, 0.7, 0.7, 0.55])
 _USUAL_ERROR_MM = 3.0
 _AGILITY_MM_PER_S = 90.0
@@ -56,8 +58,13 @@ class PoseFilter:
         step = self.pose.nudged(terms @ self._offsets).step_to(pose)
         self._update(Evidence.of_step(step, error_mm + 0.1), terms)
 
-    def see_head(self, evidence: Evidence) -> None:
-        self._update(evidence, np.eye(6, _STATES))
+    def after_seeing(self, evidence: Evidence, tried: Pose) -> "PoseFilter":
+        """A copy that has taken in evidence about the head, weighed at any pose. So a search counts each pixel once."""
+        other = copy.copy(self)
+        other._offsets, other._covariance = self._offsets.copy(), self._covariance.copy()
+        pull = evidence.pull + evidence.information @ self.pose.step_to(tried)
+        other._update(Evidence(evidence.information, pull), np.eye(6, _STATES))
+        return other
 
     def _terms(self, seat: slice) -> Floats:
         terms = np.eye(6, _STATES)

@@ -7,10 +7,11 @@ import numpy as np
 
 from barefaced.capture.frame import Frame
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import crop_at, cut
+from barefaced.face.crop import chain, crop_at, cut, invert, view_of
 from barefaced.face.head import pose_of
 from barefaced.face.pose import Pose
 from barefaced.face.state import Cover
+from barefaced.face.views import MAP_SIZE
 from barefaced.tracking.bare import BareTracker
 from barefaced.tracking.finder import FAR_SIDES, NEAR_SIDES, confirm_wearer, find_wearer
 from barefaced.tracking.relay import Relay
@@ -21,6 +22,7 @@ _CHECK_S = 0.5  # How often a bare face is checked for a headset, unless its eye
 _CHANGED_LEVELS = 14
 _SIGHTED = 0.45
 _JUMP_MM = 15
+_PROBES = np.array([[0.25, 0.75], [0.5, 0.5], [1 / MAP_SIZE] * 2]) * MAP_SIZE  # Either side of the head.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +41,23 @@ class Wearer:
     new: bool
 
 
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Where the last frame's wearer should now be, with this frame cut out as the last one was."""
+
+    pose: Pose
+    picture: Image
+    crop: Floats
+
+    def still_framed(self) -> bool:
+        """A cut-out that is left where it is costs nothing, and adds no jitter."""
+        return bool(abs(chain(view_of(self.pose, MAP_SIZE), invert(self.crop)) @ _PROBES - _PROBES[:2]).max() < 3)
+
+
 class HeadFollower:
-    def __init__(self, bare: BareTracker, network: WearerNetwork | None, neutral: Floats, *, wearers_first: bool) -> None:
+    def __init__(
+        self, bare: BareTracker, network: WearerNetwork | None, neutral: Floats, *, wearers_first: bool
+    ) -> None:
         """With no network, no headset is looked for. With `wearers_first`, a wearer is preferred to a bystander."""
         self._bare, self._network, self._neutral, self._wearers_first = bare, network, neutral, wearers_first
         self._wearer: Look | None = None
@@ -54,10 +71,9 @@ class HeadFollower:
         self._searches = 0
         self._bare.forget()
 
-    def follow(self, frame: Frame, expected: Pose | None) -> BareHead | Wearer | None:
-        """`expected` is where the last frame's wearer should now be, if that is known."""
+    def follow(self, frame: Frame, prediction: Prediction | None) -> BareHead | Wearer | None:
         if self._network and self._wearer:
-            head = self._follow_wearer(frame, self._network, self._wearer, expected or self._wearer.sighting.pose)
+            head = self._follow_wearer(frame, self._network, self._wearer, prediction)
         elif self._relay and (landmarks := self._relay.follow(frame.image, frame.time_s)) is not None:
             self._bare.expect(landmarks)
             head = self._checked(frame, landmarks, pose_of(landmarks, self._neutral))
@@ -76,7 +92,7 @@ class HeadFollower:
         return self._find(frame, (*(() if self._wearers_first else NEAR_SIDES), *far))
 
     def _find(self, frame: Frame, sides: tuple[int, ...]) -> Wearer | None:
-        return self._start(frame, self._network and find_wearer(self._network, frame.image, sides))
+        return self._start(frame, find_wearer(self._network, frame.image, sides) if self._network else None)
 
     def _start(self, frame: Frame, look: Look | None) -> Wearer | None:
         if look is None:
@@ -108,8 +124,14 @@ class HeadFollower:
             wearer = self._find(frame, (NEAR_SIDES[self._checks % 2],))
         return wearer or BareHead(pose, landmarks, self._presence, look.cover)
 
-    def _follow_wearer(self, frame: Frame, network: WearerNetwork, last: Look, expected: Pose) -> BareHead | Wearer | None:
-        look = network.look(frame.image, expected)
+    def _follow_wearer(
+        self, frame: Frame, network: WearerNetwork, last: Look, prediction: Prediction | None
+    ) -> BareHead | Wearer | None:
+        expected = prediction.pose if prediction else last.sighting.pose
+        if prediction and prediction.still_framed():
+            look = network.look_at(prediction.picture, prediction.crop)
+        else:
+            look = network.look(frame.image, expected)
         pose, there = look.sighting.pose, look.sighting.presence > _SIGHTED
         if there and look.wears_headset and abs(expected.step_to(pose)[3:]).max() < _JUMP_MM:
             self._wearer, self._sighted_s = look, frame.time_s
@@ -120,7 +142,9 @@ class HeadFollower:
                 self.forget()
                 return self._read(frame, found)
         # A cut, or a move too quick to follow.
-        if wearer := self._start(frame, confirm_wearer(network, frame.image, pose)) or self._find(frame, NEAR_SIDES[:2]):
+        if wearer := self._start(frame, confirm_wearer(network, frame.image, pose)) or self._find(
+            frame, NEAR_SIDES[:2]
+        ):
             return wearer
         if look.cover.headset.sum() > 0.4 * last.cover.headset.sum() and frame.time_s - self._sighted_s < _BRIDGE_S:
             return Wearer(look, sighted=False, new=False)

@@ -62,7 +62,7 @@ class Landmarker:
         if self._scorer is None:
             return None
         (scores,) = self._scorer.run(landmarks[_SCORED_LANDMARKS, :2])
-        return np.append(scores, 0.0)[_SCORE_ORDER]
+        return np.asarray(np.append(scores, 0.0)[_SCORE_ORDER])
 
 
 def _refine_eye(network: Network, image: Image, landmarks: Floats, side: int) -> None:

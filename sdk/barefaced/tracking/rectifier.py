@@ -20,7 +20,7 @@ class Rectifier:
     def _rectified(self, side: Side, eye: EyeImage) -> EyeImage:
         key = side, eye.image.shape
         if key not in self._views:
-            self._views[key] = self._rig and self._rig.eye_view(*key)
+            self._views[key] = self._rig.eye_view(*key) if self._rig else None
         if (view := self._views[key]) is None:
             return eye
         skipped = tuple(self._rectified(side, other) for other in eye.skipped)

@@ -71,7 +71,9 @@ class FaceTracker:
             self._heads.forget()
         readings = self._eyes.track(self._rectifier(frame.eyes))
         following = self._last.worn and self._last.tracked
-        head = self._heads.follow(frame, self._worn.predict(frame.image, elapsed_s) if self._worn and following else None)
+        head = self._heads.follow(
+            frame, self._worn.predict(frame.image, elapsed_s) if self._worn and following else None
+        )
         if isinstance(head, BareHead):
             seen = Region(Origin.SEEN, head.presence)
             state = self._state(frame, head.pose, head.landmarks, head.presence)
@@ -83,7 +85,9 @@ class FaceTracker:
         self._last = replace(state, eye_readings=readings)
         return _overruled(self._last, frame.outside) if frame.outside else self._last
 
-    def _worn_state(self, frame: Frame, wearer: Wearer, readings: tuple[EyeReading | None, ...], elapsed_s: float) -> FaceState:
+    def _worn_state(
+        self, frame: Frame, wearer: Wearer, readings: tuple[EyeReading | None, ...], elapsed_s: float
+    ) -> FaceState:
         if self._worn is None or self._upper is None:
             return FaceState(frame.time_s, worn=True)
         head = self._worn.update(frame, wearer)
@@ -92,7 +96,9 @@ class FaceTracker:
         landmarks[:, :2] += head.visible[:, None] * (head.lower[:, :2] - landmarks[:, :2])
         confidence = min(wearer.look.sighting.presence / 0.85, 1) * float(np.clip(0.5 + head.likeness, 0.25, 1))
         state = self._state(frame, head.pose, landmarks, confidence)
-        return replace(state, worn=True, eyes=upper.eyes, brows=upper.brows, mouth=head.mouth_region, cover=wearer.look.cover)
+        return replace(
+            state, worn=True, eyes=upper.eyes, brows=upper.brows, mouth=head.mouth_region, cover=wearer.look.cover
+        )
 
     def _state(self, frame: Frame, pose: Pose, landmarks: Floats, confidence: float) -> FaceState:
         shape = pose.unproject(landmarks)

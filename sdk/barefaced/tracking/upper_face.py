@@ -45,16 +45,14 @@ class _Handover:
             self._offset = self._last - target
         self._offset = self._offset * np.exp(-3 * elapsed_s / _HANDOVER_S)
         self._measured, self._last = measured is not None, target + self._offset
-        return self._last
+        return np.asarray(self._last)
 
 
 class UpperFaceFiller:
     def __init__(self, profile: Profile) -> None:
         self._neutral, self._idle = profile.neutral, IdleEyes()
         self._shapes = np.array([view.shape for view in profile.views])
-        self._chooser = Chooser(
-            profile.views, emphasis(turn=1, roll=0.3, mouth=0.6), 10, memory_s=0.12
-        )
+        self._chooser = Chooser(profile.views, emphasis(turn=1, roll=0.3, mouth=0.6), 10, memory_s=0.12)
         lids = np.array([lids_of(shape, self._neutral).min() for shape in self._shapes])
         self._blinking = 400.0 * (lids < 0.55)
         # Wherever the person mostly looked while enrolling is where their screen is.
@@ -94,9 +92,14 @@ class UpperFaceFiller:
         if looks is not None and self.recentring:
             self._ahead, self.recentring = looks, False
 
-        measured = lids, None if looks is None else looks - self._ahead, None if rises is None else rises + brow_heights_mm(self._neutral)
+        measured = (
+            lids,
+            None if looks is None else looks - self._ahead,
+            None if rises is None else rises + brow_heights_mm(self._neutral),
+        )
         lids, gaze, heights = (
-            handover.mix(value, guess, elapsed_s) for handover, value, guess in zip(self._handovers, measured, guesses, strict=True)
+            handover.mix(value, guess, elapsed_s)
+            for handover, value, guess in zip(self._handovers, measured, guesses, strict=True)
         )
         return UpperFace(with_eyes(with_brows(shape, heights), self._neutral, lids, gaze), eyes, brows)
 

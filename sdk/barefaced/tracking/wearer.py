@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
+from barefaced.face.compiled import compiled
 from barefaced.face.crop import VIEW_MM, cut, invert, resizing, view_of
 from barefaced.face.head import WEIGHTS
 from barefaced.face.pose import Pose
@@ -56,12 +57,12 @@ class WearerNetwork:
 
     def look(self, image: Image, near: Pose) -> Look:
         crop = view_of(near, MAP_SIZE)
-        picture = cut(image, crop, MAP_SIZE)
+        return self.look_at(cut(image, crop, MAP_SIZE), crop)
+
+    def look_at(self, picture: Image, crop: Floats) -> Look:
+        """`picture` is a view, already cut out by `crop`."""
         maps, cells = self._run(picture)
-        half = MAP_SIZE // 2
-        headset, person, light = (
-            _sigmoid(maps).reshape(3, 2, 2, half, half).transpose(0, 3, 1, 4, 2).reshape(3, -1, MAP_SIZE)
-        )
+        headset, person, light = _unfold(_sigmoid(maps))
         cover = Cover(_on_the_head(headset), person, np.minimum(light * 1.05, 1), picture, crop)
         return Look(_sighting(cells, invert(crop)), cover)
 
@@ -79,12 +80,24 @@ class WearerNetwork:
         return maps[0], cells[0]
 
 
+@compiled
+def _unfold(maps: Floats) -> Floats:
+    """Each map comes as four channels of half its size."""
+    out = np.empty((3, MAP_SIZE, MAP_SIZE), np.float32)
+    for k in range(3):
+        for y in range(MAP_SIZE):
+            even, odd = maps[4 * k + 2 * (y % 2), y // 2], maps[4 * k + 2 * (y % 2) + 1, y // 2]
+            for x in range(MAP_SIZE // 2):
+                out[k, y, 2 * x], out[k, y, 2 * x + 1] = even[x], odd[x]
+    return out
+
+
 def _on_the_head(headset: Floats) -> Floats:
     """Without the specks, such as a collar's, that are joined to nothing at the height of the head."""
     count, labels, boxes, _ = cv2.connectedComponentsWithStats((headset > 0.08).view(np.uint8))
     stray = boxes[:, cv2.CC_STAT_TOP] > 0.62 * MAP_SIZE
     stray |= boxes[:, cv2.CC_STAT_AREA] < 12
-    return np.where(stray[labels], np.float32(0), headset) if count > 2 else headset
+    return np.where(np.take(stray, np.asarray(labels, int)), np.float32(0), headset) if count > 2 else headset
 
 
 def _sigmoid(logits: Floats) -> Floats:

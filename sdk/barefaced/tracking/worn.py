@@ -7,7 +7,7 @@ import numpy as np
 
 from barefaced.capture.frame import Frame
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import carry, chain, invert
+from barefaced.face.crop import carry, chain, cut, invert
 from barefaced.face.features import mouth_of
 from barefaced.face.fields import blur, grow, ramp, sample
 from barefaced.face.mesh import OUTER_LIPS
@@ -15,10 +15,10 @@ from barefaced.face.pose import Pose
 from barefaced.face.profile import Profile
 from barefaced.face.reposing import Reposing, preview
 from barefaced.face.state import Cover, Origin, Region
-from barefaced.face.views import Chooser, describe, emphasis
+from barefaced.face.views import MAP_SIZE, Chooser, describe, emphasis
 from barefaced.tracking.alignment import Aligner
 from barefaced.tracking.fusion import PoseFilter
-from barefaced.tracking.heads import Wearer
+from barefaced.tracking.heads import Prediction, Wearer
 from barefaced.tracking.landmarker import Landmarker
 from barefaced.tracking.markers.tracker import MarkerTracker
 from barefaced.tracking.motion import RigidPoints
@@ -26,8 +26,9 @@ from barefaced.tracking.mouth import read_lower_face
 from barefaced.tracking.relay import Relay
 from barefaced.tracking.wearer import WearerNetwork
 
-P = dict(k=0.4, mouth=0.7, fine=0.8, flow=0.3, every=0.05, fast=1.5)
-_FIRST_BLURS = (2.0, 1.5, 1.1, 0.8)  # The seat is unknown in the first frame, so alignment starts coarse.
+_PIXEL_TRUST = 0.4  # Neighbouring pixels err together, so each counts for less than one.
+_ALIGN_EVERY_S, _BRISK_MM, _SETTLED_MM, _FAR_DEG = 0.075, 1.5, 1.2, 10
+_FIRST_BLURS = (2.0, 1.4, 1.0, 0.8)  # The seat is unknown in the first frame, so alignment starts coarse.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class WornHead:
 class WornTracker:
     def __init__(self, profile: Profile, landmarker: Landmarker, markers: MarkerTracker | None = None) -> None:
         self._profile, self._landmarker, self._markers = profile, landmarker, markers
-        self._chooser = Chooser(profile.views, emphasis(turn=1, roll=0.4, mouth=P["mouth"]), 3)
+        self._chooser = Chooser(profile.views, emphasis(turn=1, roll=0.4, mouth=0.7), 3)
         self._filter = PoseFilter(profile.views[0].pose)
         self._points: RigidPoints | None = None
         self._relay: Relay | None = None
@@ -60,12 +61,13 @@ class WornTracker:
         self.update(Frame(image, 0.0), Wearer(network.look(image, view.pose), sighted=True, new=True))
         self._markers = markers
 
-    def predict(self, image: Image, elapsed_s: float) -> Pose | None:
+    def predict(self, image: Image, elapsed_s: float) -> Prediction | None:
         """Moves the head as the headset has moved, and gives the pose that the wearer network should then report."""
         if self._points is None:
             return None
-        self._filter.advance(self._points.follow(image).scaled(P["flow"]), elapsed_s)
-        return self._filter.headset_pose().moved(invert(self._crop))
+        picture = cut(image, self._crop, MAP_SIZE)
+        self._filter.advance(self._points.follow(picture), elapsed_s)
+        return Prediction(self._filter.headset_pose().moved(invert(self._crop)), picture, self._crop)
 
     def update(self, frame: Frame, wearer: Wearer) -> WornHead:
         """The landmark network and the alignment are the dear parts, so they take turns while the head is calm."""
@@ -85,8 +87,12 @@ class WornTracker:
 
         lower = self._relay.follow(frame.image, frame.time_s) if self._relay else None
         read = lower is None
-        if wearer.new or moved_mm > P["fast"] or frame.time_s - self._aligned_s > (P["every"] if read else P["every"] / 2):
-            guess = self._align(cover, _FIRST_BLURS if wearer.new else (P["fine"],), frame.time_s)
+        if (
+            wearer.new
+            or moved_mm > _BRISK_MM
+            or frame.time_s - self._aligned_s > _ALIGN_EVERY_S * (1.3 if read else 0.7)
+        ):
+            guess = self._align(cover, _FIRST_BLURS if wearer.new else _FIRST_BLURS[-1:], frame.time_s)
         elif read:
             guess, _ = self._expect(frame.time_s)
         pose = self._filter.pose.moved(invert(crop))
@@ -106,11 +112,18 @@ class WornTracker:
         return WornHead(pose, lower, visible, self._mouth, region, self._likeness)
 
     def _align(self, cover: Cover, blurs: tuple[float, ...], time_s: float) -> Image:
-        aligner, self._aligned_s = Aligner(cover), time_s
-        for fine in blurs:
+        """Goes from coarse to fine, and then on for as long as the pose keeps moving."""
+        aligner, prior, self._aligned_s = Aligner(cover), self._filter, time_s
+        for index, fine in enumerate(blurs + blurs[-1:]):
+            tried = self._filter.pose
             guess, reposing = self._expect(time_s)
             evidence, self._likeness = aligner.weigh(guess, reposing, fine)
-            self._filter.see_head(evidence.scaled(P["k"] * max(self._likeness, 0) ** 2))
+            # A reference that has been turned far is a poor likeness of the head, however well it can be laid on it.
+            turned = np.linalg.norm(self._chooser.descriptions[:, :2] - np.degrees(tried.angles[:2]), axis=1).min()
+            trust = _PIXEL_TRUST * max(self._likeness, 0) ** 2 / (1 + (turned / _FAR_DEG) ** 4)
+            self._filter = prior.after_seeing(evidence.scaled(trust), tried)
+            if index >= len(blurs) - 1 and abs(tried.step_to(self._filter.pose)).max() < _SETTLED_MM:
+                break
         return guess
 
     def _expect(self, time_s: float) -> tuple[Image, Reposing]:

@@ -10,7 +10,7 @@ import PIL.ImageFont
 
 from barefaced.face.arrays import Image
 from barefaced.face.lens import RigError
-from barefaced.face.rig import MARKER_COUNT, write_whole
+from barefaced.face.rig import MARKER_COUNT, write_rig_file
 from barefaced.tracking.markers.patterns import EYE_BOARD, FACE_BOARD, PX_PER_MM, bridge_picture, marker_picture
 
 PAPERS_MM = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
@@ -76,4 +76,4 @@ def write_sheets(path: str | os.PathLike[str], paper: str = "a4") -> None:
     first, *others = draw_sheets(paper)
     pdf = io.BytesIO()
     first.save(pdf, "PDF", resolution=PX_PER_MM * 25.4, save_all=True, append_images=others, title="Barefaced sheets")
-    write_whole(Path(path), pdf.getvalue())
+    write_rig_file(Path(path), pdf.getvalue())

@@ -6,7 +6,7 @@ import numpy as np
 from barefaced.face.arrays import Floats, Image
 from barefaced.face.fields import blur, grow, ramp, spread
 
-_CONTRAST = 900.0  # The squared colour difference at which colour and the rough matte have an equal say.
+_CONTRAST = 2000.0  # The squared colour difference at which colour and the rough matte have an equal say.
 
 
 def cut_out(image: Image, rough: Floats) -> Image:
@@ -16,7 +16,8 @@ def cut_out(image: Image, rough: Floats) -> Image:
     """
     size = image.shape[1::-1]
     small = cv2.resize(image, rough.shape[::-1], interpolation=cv2.INTER_AREA).astype(np.float32)
-    inside, outside = grow((rough > 0.7).astype(np.float32), -1), grow((rough < 0.3).astype(np.float32), -1)
+    inside = np.maximum(grow((rough > 0.7).astype(np.float32), -1), rough > 0.93)
+    outside = np.maximum(grow((rough < 0.3).astype(np.float32), -1), rough < 0.03)
     before, behind = spread(small, inside), spread(small, outside)
     direction = before - behind
     scale = 1 / ((direction**2).sum(2) + np.float32(_CONTRAST))
