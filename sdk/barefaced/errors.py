@@ -21,5 +21,9 @@ class EnrolmentError(BarefacedError):
     """A recording cannot be made into a profile."""
 
 
+class ControlError(BarefacedError):
+    """A runtime cannot be set that way."""
+
+
 class SinkError(BarefacedError):
     """An output cannot be opened or written."""

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeAlias
 
-from barefaced.capture.frame import Frame
+from barefaced.capture.frame import Frame, Place
 from barefaced.capture.geometry import TURNS, letterbox, orient
 from barefaced.capture.monitor import Monitor
 from barefaced.errors import SourceError
@@ -45,6 +45,9 @@ class Capture(ABC):
     @abstractmethod
     def _shots(self, monitor: Monitor) -> Shots: ...
 
+    def _file_of(self, index: int) -> Path:
+        return self.files[0]
+
     def __iter__(self) -> Iterator[Frame]:
         return self.frames(Monitor())
 
@@ -68,7 +71,8 @@ class Capture(ABC):
                 image = orient(image, self.rotate, self.mirrored)
                 if last and self._one_size:
                     image = letterbox(image, last.image.shape[1], last.image.shape[0])
-                last = Frame(image, time_s, index, arrived_s)
+                place = Place(self, self._file_of(index), index, time_s) if self.files else None
+                last = Frame(image, time_s, index, arrived_s, place=place)
                 yield last
 
 

@@ -18,7 +18,7 @@ SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", "
 class Pictures(Capture):
     """One frame for each picture, `1 / fps` apart, in the order of their names (2 before 10) and at their own sizes.
 
-    `files[frame.index]` is a frame's file.
+    They are taken as the frames of one video. For unrelated pictures, use `Batch`.
     """
 
     _one_size = False
@@ -28,22 +28,25 @@ class Pictures(Capture):
     ) -> None:
         super().__init__(rotate=rotate, mirrored=mirrored)
         self.path, self.fps = Path(path), checked_fps(fps)
-        self.files = _pictures_in(self.path) if self.path.is_dir() else (self.path,)
+        self.files = files_in(self.path, SUFFIXES) if self.path.is_dir() else (self.path,)
         self.frame_count = len(self.files)
         _read(self.files[0])
 
     def __str__(self) -> str:
         return str(self.path)
 
+    def _file_of(self, index: int) -> Path:
+        return self.files[index]
+
     def _shots(self, monitor: Monitor) -> Shots:
         for index, path in enumerate(self.files):
             yield _read(path), index / self.fps
 
 
-def _pictures_in(folder: Path) -> tuple[Path, ...]:
+def files_in(folder: Path, suffixes: frozenset[str]) -> tuple[Path, ...]:
     try:
         # macOS leaves a hidden "._name.jpg" beside each picture on a memory card.
-        found = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.name[0] != "."]
+        found = [path for path in folder.iterdir() if path.suffix.lower() in suffixes and path.name[0] != "."]
     except OSError as error:
         raise SourceError(f"Cannot list {folder} ({error.strerror}). Give a folder that you can open.") from error
     if not found:

@@ -12,6 +12,9 @@ from barefaced.capture.decode import decode, open_container, video_stream
 from barefaced.capture.monitor import Monitor
 from barefaced.errors import SourceError
 
+VIDEO_SUFFIXES = frozenset({".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".webm", ".wmv"})
+"""What is taken for a video in a folder. A file that is named can end in anything."""
+
 
 class VideoFile(Capture):
     """Every frame of a file, with its own timestamps and its rotation tag applied.

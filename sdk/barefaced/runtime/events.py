@@ -23,6 +23,9 @@ class Status(StrEnum):
     SINK_TROUBLE = "sink_trouble"
     SINK_RECOVERED = "sink_recovered"
     SINK_FAILED = "sink_failed"
+    TRACKER_TROUBLE = "tracker_trouble"
+    TRACKER_RECOVERED = "tracker_recovered"
+    SOURCES_CHANGED = "sources_changed"
     EYE_TROUBLE = "eye_trouble"
     EYE_BLACK = "eye_black"
     EYE_FROZEN = "eye_frozen"
@@ -36,7 +39,7 @@ class Status(StrEnum):
     def needs_attention(self) -> bool:
         if self.startswith("eye"):
             return self not in (Status.EYE_RECOVERED, Status.EYE_MOUNT_FOUND)
-        return self in (Status.ENROL_FIRST, Status.SOURCE_TROUBLE, Status.SINK_TROUBLE, Status.SINK_FAILED)
+        return self.endswith("trouble") or self in (Status.ENROL_FIRST, Status.SINK_FAILED)
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Event:
     message: str
     """One line for a person, with the fix if there is one."""
     subject: object = None
-    """The source, sink or eye (a `Side`) that it is about, if any."""
+    """The source, sink, outside tracker or eye (a `Side`) that it is about, if any."""
 
 
 Emit: TypeAlias = Callable[[Event], None]

@@ -15,6 +15,7 @@ from barefaced.runtime.eye_feeds import EyeFeeds
 from barefaced.runtime.eye_watcher import EyeWatcher
 from barefaced.runtime.mailbox import Mailbox
 from barefaced.runtime.outlets import Outlet
+from barefaced.runtime.outside_feeds import OutsideFeeds
 from barefaced.runtime.protocols import Source
 from barefaced.runtime.result import Needs, Result
 from barefaced.runtime.silence import SILENCE_S, STEP_S, easing_to_rest
@@ -30,7 +31,9 @@ class _Job:
 
 
 class Pipeline:
-    def __init__(self, source: Source, stages: Stages, meter: Meter, emit: Emit, eyes: EyeCameras | None) -> None:
+    def __init__(
+        self, source: Source, stages: Stages, meter: Meter, emit: Emit, eyes: EyeCameras | None, outside: OutsideFeeds
+    ) -> None:
         self.outlets: tuple[Outlet, ...] = ()
         """Replaced on the event loop and never changed, so that the threads need no lock."""
         self._source, self._stages, self._meter, self._emit = source, stages, meter, emit
@@ -39,13 +42,14 @@ class Pipeline:
         self.stopping = self._monitor.stopping
         self.source_error: Exception | None = None
         self.eye_feeds, self._eye_watcher = EyeFeeds(eyes, emit), EyeWatcher(eyes)
+        self.outside = outside
         self._frames: Mailbox[Frame] = Mailbox(1)
         self._jobs: Mailbox[_Job] = Mailbox(1)
 
     @property
     def _whole(self) -> bool:
         """Whether every frame is processed, by waiting where a live run would drop."""
-        return not (self._source.live or any(outlet.live for outlet in self.outlets))
+        return not (self._source.live or self.outside.trackers or any(outlet.live for outlet in self.outlets))
 
     def attach(self, outlet: Outlet) -> None:
         self.outlets = (*self.outlets, outlet)
@@ -85,7 +89,8 @@ class Pipeline:
         watcher, last = FaceWatcher(enrolled=self._stages.profile is not None), None
         try:
             while (frame := self._next_frame(last)) is not None:
-                frame, outlets = self.eye_feeds.paired(frame), self.outlets
+                bare = last is not None and last.state.tracked and not last.state.worn
+                frame, outlets = self.outside.paired(self.eye_feeds.paired(frame), bare=bare), self.outlets
                 last, compute_s = self._analyse(frame, any(Needs.EXPRESSION in outlet.needs for outlet in outlets))
                 self._offer(last, [outlet for outlet in outlets if Needs.IMAGE not in outlet.needs])
                 if viewers := [outlet for outlet in outlets if Needs.IMAGE in outlet.needs]:
@@ -105,8 +110,8 @@ class Pipeline:
     def synthesise(self) -> None:
         try:
             for job in self._jobs:
-                synthesiser, started_s = self._stages.synthesiser, time.perf_counter()
-                image = synthesiser.restore(job.result.frame, job.result.state)
+                synthesiser, started_s = self._stages.synthesiser_for(job.result.frame), time.perf_counter()
+                image = synthesiser.restore(job.result.frame.within_clip(), job.result.state)
                 self._finished(job.result.frame, job.compute_s + self._time("synthesis", started_s))
                 self._offer(job.result.with_image(image), job.outlets)
         except BaseException:
@@ -115,13 +120,13 @@ class Pipeline:
             raise
 
     def _analyse(self, frame: Frame, with_expression: bool) -> tuple[Result, float]:
-        started_s = time.perf_counter()
-        state = self._stages.tracker.track(frame)
+        own, tracker, started_s = frame.within_clip(), self._stages.tracker_for(frame), time.perf_counter()
+        state = tracker.track(own)
         compute_s = self._time("tracking", started_s)
         if not with_expression:
             return Result(frame, state), compute_s
-        estimator, started_s = self._stages.estimator, time.perf_counter()
-        return Result(frame, state, estimator.estimate(frame, state)), compute_s + self._time("expression", started_s)
+        estimator, started_s = self._stages.estimator_for(frame, self.stopping), time.perf_counter()
+        return Result(frame, state, estimator.estimate(own, state)), compute_s + self._time("expression", started_s)
 
     def _next_frame(self, last: Result | None) -> Frame | None:
         """While a live source is silent, live outputs of curves are eased to rest instead of left frozen."""

@@ -1,12 +1,14 @@
 """What can be plugged into a runtime. All of it is synchronous; the runtime supplies the threads."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from typing import Protocol
 
 from barefaced.capture.frame import Frame
 from barefaced.capture.monitor import Monitor
 from barefaced.face.arrays import Image
 from barefaced.face.expression import Expression
+from barefaced.face.outside import OutsideReading
 from barefaced.face.state import FaceState
 from barefaced.runtime.result import Needs, Result
 
@@ -22,6 +24,21 @@ class Source(Protocol):
 
     def frames(self, monitor: Monitor) -> Iterator[Frame]:
         """Blocks between frames. It should end soon after `monitor.stopping` is set."""
+
+
+class OutsideTracker(Protocol):
+    """Another program's face tracker. `str(tracker)` names it in events."""
+
+    name: str
+    """What `Controls.set_source` calls it."""
+    in_headset: bool
+    """Whether it sees the face only while a headset is on."""
+
+    def listening(self, monitor: Monitor) -> AbstractContextManager[object]:
+        """Listens for the length of the run, on a thread of its own. Raises `SourceError` if it cannot."""
+
+    def reading(self, now_s: float) -> OutsideReading | None:
+        """Without blocking: the regions that it knows of at this `time.perf_counter()`, or None."""
 
 
 class Tracker(Protocol):

@@ -6,17 +6,20 @@ import asyncio
 import functools
 import operator
 from collections.abc import AsyncGenerator, Iterable
-from contextlib import aclosing
+from contextlib import ExitStack, aclosing
 from typing import TYPE_CHECKING, Self
 
 from barefaced.capture.eye_cameras import EyeCameras
-from barefaced.errors import SinkError
+from barefaced.errors import SinkError, SourceError
 from barefaced.face.expression import Expression
 from barefaced.runtime.bulletin import Bulletin
+from barefaced.runtime.controls import Controls, Steering
 from barefaced.runtime.events import Event
+from barefaced.runtime.options import Options
 from barefaced.runtime.outlets import Outlet
+from barefaced.runtime.outside_feeds import OutsideFeeds, names_of
 from barefaced.runtime.pipeline import Pipeline
-from barefaced.runtime.protocols import Estimator, Sink, Source, Synthesiser, Tracker
+from barefaced.runtime.protocols import Estimator, OutsideTracker, Sink, Source, Synthesiser, Tracker
 from barefaced.runtime.result import Needs, Result
 from barefaced.runtime.sink_set import SinkSet
 from barefaced.runtime.stages import Stages
@@ -38,7 +41,8 @@ class Runtime:
             print(expression.action_units["AU12"])
     ```
 
-    `fallback` is a `Fallback` or its value. `tracker`, `estimator` and `synthesiser` replace the built-in stages.
+    `controls` changes it while it runs, and `fallback` is the first value of one of them. `tracker`, `estimator` and
+    `synthesiser` replace the built-in stages, which `options` sets up.
     """
 
     def __init__(
@@ -47,18 +51,28 @@ class Runtime:
         *,
         profile: Profile | None = None,
         eyes: EyeCameras | None = None,
+        outside: Iterable[OutsideTracker] = (),
         sinks: Iterable[Sink] = (),
-        fallback: str = "blur",
+        fallback: str | None = None,
+        options: Options | None = None,
         tracker: Tracker | None = None,
         estimator: Estimator | None = None,
         synthesiser: Synthesiser | None = None,
     ) -> None:
         if not hasattr(source, "frames"):
             raise TypeError("That is not a source. Use open_source(text) for a name or path, and Arrays for arrays.")
-        self.source, self._first_sinks = source, tuple(sinks)
-        self._stages = Stages(profile, fallback, tracker, estimator, synthesiser, with_eyes=eyes is not None)
+        options = options or Options()
+        if options.neutral == "clip" and not getattr(source, "files", ()):
+            raise SourceError(f"{source} cannot be read twice, so it has no median. Record it, and run the file.")
+        self.source, self.outside, self._first_sinks = source, tuple(outside), tuple(sinks)
+        self.controls = Controls(names_of(self.outside))
+        if fallback is not None:
+            self.controls.fallback = fallback
+        steering = Steering(self.controls)
+        self._stages = Stages(profile, options, steering, tracker, estimator, synthesiser, with_eyes=eyes is not None)
         self._meter, self._bulletin = Meter(), Bulletin()
-        self._pipeline = Pipeline(source, self._stages, self._meter, self._bulletin.emit, eyes)
+        feeds = OutsideFeeds(self.outside, self.controls, self._bulletin.emit)
+        self._pipeline = Pipeline(source, self._stages, self._meter, self._bulletin.emit, eyes, feeds)
         self._sinks = SinkSet(source, self._pipeline, self._meter, self._bulletin.emit, eyes.files if eyes else ())
         self._go = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
@@ -158,7 +172,8 @@ class Runtime:
         needs = functools.reduce(operator.or_, [sink.needs for sink in self._first_sinks] or [Needs.ALL])
         try:
             await Worker("loading", lambda: self._stages.prepare(needs)).join()
-            with single_threaded_libraries():
+            with single_threaded_libraries(), ExitStack() as listeners:
+                pipeline.outside.listen(listeners)
                 if not pipeline.stopping.is_set():
                     ready.set()
                     await self._go.wait()

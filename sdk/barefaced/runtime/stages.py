@@ -2,25 +2,41 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import threading
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from barefaced.errors import SourceError
+from barefaced.runtime.controls import Steering
+from barefaced.runtime.options import Options
 from barefaced.runtime.protocols import Estimator, Synthesiser, Tracker
 from barefaced.runtime.result import Needs
 
 if TYPE_CHECKING:
+    from barefaced.capture.base import Capture
+    from barefaced.capture.frame import Frame
+    from barefaced.expression.neutral import Neutral
     from barefaced.face.profile import Profile
+    from barefaced.face.state import FaceState
+    from barefaced.tracking.models import Models
 
 
 @dataclass
 class Stages:
+    """The `..._for` methods give the stage for a frame: new at each file of a batch, and under the controls."""
+
     profile: Profile | None
-    fallback: str
+    options: Options
+    steering: Steering
     given_tracker: Tracker | None
     given_estimator: Estimator | None
     given_synthesiser: Synthesiser | None
     with_eyes: bool = False
+    _clips: dict[str, object] = field(default_factory=dict)
+    _median: Neutral | None = None
 
     def prepare(self, needs: Needs) -> None:
         if self.with_eyes:
@@ -29,13 +45,64 @@ class Stages:
             warm_up_eyes()
         _ = self.tracker, Needs.EXPRESSION in needs and self.estimator, Needs.IMAGE in needs and self.synthesiser
 
+    def tracker_for(self, frame: Frame) -> Tracker:
+        self._enter("tracker", frame)
+        self.steering.tracker(self.tracker)
+        return self.tracker
+
+    def estimator_for(self, frame: Frame, stopping: threading.Event) -> Estimator:
+        if self._enter("estimator", frame) and self.options.neutral == "clip" and frame.place:
+            from barefaced.expression.neutral import clip_neutral
+
+            # A lone picture is its own median, against which it would show no expression at all.
+            clip = frame.place.clip
+            self._median = None if clip.frame_count == 1 else clip_neutral(self._first_pass(clip, stopping))
+            vars(self).pop("estimator", None)
+        self.steering.estimator(self.estimator)
+        return self.estimator
+
+    def synthesiser_for(self, frame: Frame) -> Synthesiser:
+        self._enter("synthesiser", frame)
+        self.steering.synthesiser(self.synthesiser)
+        return self.synthesiser
+
+    def _enter(self, stage: str, frame: Frame) -> bool:
+        """Whether the frame is the stage's first of its clip. A stage that has seen another clip is let go."""
+        clip = frame.place and frame.place.clip
+        if self._clips.get(stage) is clip:
+            return False
+        if stage in self._clips:
+            vars(self).pop(stage, None)
+        self._clips[stage] = clip
+        return True
+
+    def _first_pass(self, clip: Capture, stopping: threading.Event) -> Iterator[tuple[Frame, FaceState]]:
+        from barefaced.capture.monitor import Monitor
+
+        tracker = self._new_tracker()
+        with suppress(SourceError), closing(clip.frames(Monitor())) as frames:  # The second pass reports it.
+            for frame in frames:
+                if stopping.is_set():
+                    return
+                yield frame, tracker.track(frame)
+
     @cached_property
-    def tracker(self) -> Tracker:
-        if self.given_tracker is not None:
-            return self.given_tracker
+    def _models(self) -> Models:
+        from barefaced.tracking.models import load_models
+
+        return load_models()
+
+    def _new_tracker(self) -> Tracker:
         from barefaced.tracking.tracker import FaceTracker
 
-        return FaceTracker(self.profile)
+        options = self.options
+        return FaceTracker(
+            self.profile, models=self._models, rig=options.rig, head_mounted=options.head_mounted, face=options.face
+        )
+
+    @cached_property
+    def tracker(self) -> Tracker:
+        return self._new_tracker() if self.given_tracker is None else self.given_tracker
 
     @cached_property
     def estimator(self) -> Estimator:
@@ -43,13 +110,13 @@ class Stages:
             return self.given_estimator
         from barefaced.expression.estimator import ExpressionEstimator
 
-        return ExpressionEstimator(self.profile)
+        neutral = self._median if self.options.neutral == "clip" else self.options.neutral
+        return ExpressionEstimator(self.profile, model=self.options.model, neutral=neutral)
 
     @cached_property
     def synthesiser(self) -> Synthesiser:
         if self.given_synthesiser is not None:
             return self.given_synthesiser
-        from barefaced.synthesis.fallback import Fallback
         from barefaced.synthesis.restorer import Restorer
 
-        return Restorer(self.profile, fallback=Fallback(self.fallback))
+        return Restorer(self.profile)
