@@ -81,3 +81,11 @@ def receiver() -> Iterator[socket.socket]:
         udp.bind(("127.0.0.1", 0))
         udp.settimeout(20)
         yield udp
+
+
+@pytest.fixture
+def free_port() -> int:
+    """A UDP port on loopback, for the code under test to listen on."""
+    with socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.0.0.1", 0))
+        return udp.getsockname()[1]

@@ -1,0 +1,1 @@
+"""Other programs' face trackers, as inputs. docs/outside-trackers.md describes each."""
