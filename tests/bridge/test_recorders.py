@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from barefaced import ACTION_UNITS, CURVES, FaceState, Frame, Result, SinkError, VideoFile
+from barefaced import ACTION_UNITS, CURVES, SIDED_UNITS, FaceState, Frame, Result, SinkError, VideoFile
 from barefaced_bridge import CsvRecorder, VideoRecorder
 from fakes import expression, picture, record, result, write_clip
 
@@ -17,7 +17,7 @@ def test_the_table_leaves_blank_what_was_not_measured(tmp_path):
     record(CsvRecorder(tmp_path / "a.csv"), [result(AU12=0.5, AU01=0.2, HeadYaw=-0.25, measured=["AU12"]), lost])
     seen, unseen = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
     status = ["frame", "time_s", "tracked", "worn", "confidence", "eyes_source", "brows_source", "mouth_source"]
-    assert list(seen) == [*status, *ACTION_UNITS, *CURVES]
+    assert list(seen) == [*status, *ACTION_UNITS, *CURVES, *SIDED_UNITS, "file"]
     assert [seen[name] for name in status] == ["0", "0.000000", "1", "0", "0.9000", "inferred", "inferred", "seen"]
     assert (seen["AU12"], seen["AU01"], seen["HeadYaw"]) == ("0.5000", "", "-0.2500")
     assert [unseen[name] for name in ("frame", "tracked", "worn", "AU12", "JawOpen")] == ["15", "0", "1", "", "0.1000"]

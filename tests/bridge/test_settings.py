@@ -32,6 +32,9 @@ def test_the_documented_file_loads_as_notepad_saves_it(tmp_path):
         (b"fallback = 'black'", "'black'.*fallback"),
         (b"[input]\nfps = nan", "input.fps"),
         (b'profile = "C:\\Users\\me.face"', "line 1.*single quotes"),
+        (b"[tuning.JawOpn]\ngain = 2", "no channel 'JawOpn'.*JawOpen"),
+        (b"[tuning.JawOpen]\ngain = inf", "finite"),
+        (b"[webrtc]\nhost = '0.0.0.0'", "s.toml: .*needs TLS"),
         ("version = 1".encode("utf-16"), "not UTF-8"),
     ],
 )
@@ -39,6 +42,59 @@ def test_a_fault_is_named(tmp_path, content, cause):
     (tmp_path / "s.toml").write_bytes(content)
     with pytest.raises(SettingsError, match=cause):
         load_settings(tmp_path / "s.toml")
+
+
+def test_saving_keeps_comments_and_relative_paths(tmp_path):
+    path = tmp_path / "s.toml"
+    path.write_text(
+        "# Mine\nprofile = 'me.face'\nrig = 'old.rig'\nmirror.input = true # So it is\n[tuning.AU12]\ngain = 2\n"
+    )
+    changed = load_settings(path).updated(
+        rig=None, mirror={"avatar": True}, tuning={"AU12": None, "JawOpen": {"gain": 3}}
+    )
+    changed.save(path)
+    assert load_settings(path) == changed and list(changed.tuning) == ["JawOpen"] and changed.mirror.input
+    assert all(kept in path.read_text() for kept in ("# Mine", "'me.face'", "# So it is", "version = 1"))
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_saved_path_names_the_same_file_from_another_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Settings(profile="me.face").save("new/s.toml")
+    assert load_settings("new/s.toml").profile == str(tmp_path / "me.face")
+
+
+@pytest.mark.parametrize(
+    ("content", "settings"), [("version = 2", Settings()), ("visor = ", Settings()), ("", Settings(visor=7))]
+)
+def test_saving_never_spoils_a_file(tmp_path, content, settings):
+    (tmp_path / "s.toml").write_text(content)
+    with pytest.raises(SettingsError):
+        settings.save(tmp_path / "s.toml")
+    assert (tmp_path / "s.toml").read_text() == content
+
+
+changes = st.fixed_dictionaries(
+    {},
+    optional={
+        "visor": st.none() | st.floats(0, 1),
+        "head": st.fixed_dictionaries({"scale": st.floats(-2, 2) | st.tuples(*[st.floats(-2, 2)] * 3)}),
+        "livelink": st.none() | st.fixed_dictionaries({"subject": st.text(max_size=6)}),
+        "outputs": st.fixed_dictionaries({"osc": st.lists(st.integers(1, 9) | st.just(":9"), max_size=2)}),
+        "tuning": st.dictionaries(st.sampled_from(["AU12", "JawOpen"]), st.sampled_from([None, {}, {"gain": 2}])),
+    },
+)
+
+
+@given(
+    st.sampled_from(["", "tuning.AU12 = {offset = 0.1}\nhead = {zero = true}", "[osc]"]), st.lists(changes, max_size=3)
+)
+def test_what_is_saved_is_what_loads(tmp_path_factory, start, steps):
+    path = tmp_path_factory.getbasetemp() / "saved.toml"
+    path.write_text(start)
+    for step in steps:
+        (settings := load_settings(path).updated(**step)).save(path)
+        assert load_settings(path) == settings
 
 
 keys = st.sampled_from(["version", "profile", "input.source", "input.rotate", "outputs.osc", "mirror", '"a\\nb"'])

@@ -8,13 +8,18 @@ from typing import Annotated
 import typer
 
 from barefaced import BarefacedError
+from barefaced_bridge.cli.calibrate import calibrate
 from barefaced_bridge.cli.cameras import cameras
 from barefaced_bridge.cli.console import console_log
 from barefaced_bridge.cli.demo import demo
 from barefaced_bridge.cli.enrol import enrol
+from barefaced_bridge.cli.evaluate import evaluate
 from barefaced_bridge.cli.eyes import eyes
 from barefaced_bridge.cli.models import models
-from barefaced_bridge.cli.run import RunCommand, run
+from barefaced_bridge.cli.run import run
+from barefaced_bridge.cli.run_flags import RunCommand
+from barefaced_bridge.cli.train import train
+from barefaced_bridge.cli.unreal import unreal
 
 # Plain help: loading rich for it would take longer than all the rest.
 app = typer.Typer(
@@ -31,6 +36,10 @@ app.command(cls=RunCommand)(run)
 app.command()(eyes)
 app.command()(cameras)
 app.command()(models)
+app.command()(train)
+app.command()(evaluate)
+app.add_typer(calibrate, name="calibrate")
+app.add_typer(unreal, name="unreal")
 
 
 def _show_version(asked: bool) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -35,11 +35,20 @@ def source_from(settings: Settings, source: str | None, rotate: int | None, unmi
     text = saved.source if source is None else source
     if text is None:
         raise SourceError("No SOURCE is given. Name one right after the command: 0 is the first camera.")
-    return open_source(
-        text,
-        rotate=saved.rotate if rotate is None else rotate,
-        mirrored=settings.mirror.input if unmirror is None else unmirror,
-        width=saved.width,
-        height=saved.height,
-        fps=saved.fps,
-    )
+    rotate, mirrored = orientation(settings, rotate, unmirror)
+    return open_source(text, rotate=rotate, mirrored=mirrored, width=saved.width, height=saved.height, fps=saved.fps)
+
+
+def orientation(settings: Settings, rotate: int | None, unmirror: bool | None) -> tuple[int, bool]:
+    return settings.input.rotate if rotate is None else rotate, settings.mirror.input if unmirror is None else unmirror
+
+
+def overridden(settings: Settings, **flags: Any) -> Settings:
+    """As `Settings.updated`, except that None is a flag which was not given."""
+    return settings.updated(**_given(flags))
+
+
+def _given(flags: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: _given(value) if isinstance(value, dict) else value for key, value in flags.items() if value is not None
+    }

@@ -1,23 +1,132 @@
-"""From the flags of `barefaced run` and the settings file to sinks."""
+"""From the flags of `barefaced run` and the settings file to sinks, and to what has to run beside them."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
 from msgspec.structs import asdict
 
-from barefaced import Sink
-from barefaced_bridge import CsvRecorder, LiveLink, Osc, Settings, VideoRecorder, VirtualCamera
-from barefaced_bridge.ports import check_targets
-from barefaced_bridge.settings import Outputs
+import barefaced_bridge as bridge
+from barefaced import Capture, Controls, Sink, SinkError, SourceError
+from barefaced_bridge import Settings
+from barefaced_bridge.ports import Target, check_targets
 
 
-def make_sinks(
-    settings: Settings, live: Outputs, videos: Sequence[Path], tables: Sequence[Path], *, subject: str, mirror: bool
-) -> list[Sink]:
-    senders = [
-        *(LiveLink(address, subject=subject, mirror=mirror) for address in live.livelink),
-        *(Osc(address, prefix=settings.osc.prefix, mirror=mirror) for address in live.osc),
-    ]
-    check_targets(sender.target for sender in senders)
-    cameras = [VirtualCamera(**asdict(settings.virtual_camera))] if live.virtual_camera else []
-    return [*senders, *cameras, *map(VideoRecorder, videos), *map(CsvRecorder, tables)]
+@dataclass(frozen=True)
+class Files:
+    videos: Sequence[Path] = ()
+    tables: Sequence[Path] = ()
+    takes: Sequence[Path] = ()
+    stats: Sequence[Path] = ()
+
+    @property
+    def replaced(self) -> list[Path]:
+        """A take never replaces a file."""
+        return [*self.videos, *self.tables, *self.stats]
+
+
+class Outputs:
+    """Nothing is opened or written until a runtime starts. Raises a `BarefacedError` for what cannot work."""
+
+    def __init__(self, settings: Settings, files: Files, capture: Capture) -> None:
+        self.files, self._settings, self._capture = files, settings, capture
+        self._head, live = bridge.HeadRotation(settings.head.scale), settings.outputs
+        if settings.head.zero:
+            self._head.zero()
+        self._takes = [self._take(path) for path in files.takes]
+        self._server = None
+        if live.watch or live.call:
+            self._server = bridge.WebRtcServer(settings.webrtc, settings.media, audio=self._audio)
+        self.sinks: list[Sink] = [
+            *self._senders(),
+            *([bridge.VirtualCamera(**asdict(settings.virtual_camera))] if live.virtual_camera else []),
+            *(self._server.sinks if self._server else ()),
+            *(bridge.Whip(url, media=settings.media, audio=self._audio, **asdict(settings.whip)) for url in live.whip),
+            *(bridge.VideoRecorder(path, audio=self._audio) for path in files.videos),
+            *map(bridge.CsvRecorder, files.tables),
+            *self._takes,
+        ]
+        if not self.sinks and not files.stats:
+            raise SinkError("No output is named. Add one, such as --virtual-camera, --livelink, --out or --csv.")
+        if self._takes and settings.takes.wait and settings.osc.commands is None:
+            raise SinkError("The takes wait for a command that cannot come. Add --commands, or --no-take-wait.")
+
+    @asynccontextmanager
+    async def serving(self, controls: Controls) -> AsyncIterator[None]:
+        async with AsyncExitStack() as resources:
+            if (address := self._settings.osc.commands) is not None:
+                resources.enter_context(self._commands(address, controls))
+            if server := self._server:
+                await resources.enter_async_context(server)
+                live = self._settings.outputs
+                links = {"watch": "To watch"} if live.watch else {}
+                links |= {"call": "For your guest", "control": "For you, in the call"} if live.call else {}
+                for role, whom in links.items():
+                    print(f"{whom}: {server.link(role)}", flush=True)
+            yield
+
+    @cached_property
+    def _audio(self) -> bridge.Audio | None:
+        chosen, live = self._settings.audio, self._settings.outputs
+        if chosen.mute:
+            return None
+        if chosen.file and chosen.microphone is not None:
+            raise SourceError("Both a microphone and a sound file are named. Keep one.")
+        if chosen.file:
+            return bridge.AudioFile(chosen.file, delay_ms=chosen.delay_ms)
+        # A file that is processed as fast as possible has no moment that a microphone's sound could belong to.
+        if chosen.microphone is not None and (self._capture.live or live != type(live)()):
+            return bridge.Microphone(chosen.microphone, delay_ms=chosen.delay_ms)
+        own = bridge.AudioFile.from_source(self._capture)
+        return own and bridge.AudioFile(own.path, delay_ms=chosen.delay_ms)
+
+    def _senders(self) -> list[Sink]:
+        settings, live, mirror = self._settings, self._settings.outputs, self._settings.mirror.avatar
+        links = []
+        for text in live.livelink:
+            subject, _, address = str(text).rpartition("@")
+            links.append(
+                bridge.LiveLink(address, subject=subject or settings.livelink.subject, mirror=mirror, head=self._head)
+            )
+        others = [
+            *(bridge.Osc(address, prefix=settings.osc.prefix, mirror=mirror, head=self._head) for address in live.osc),
+            *(bridge.Vmc(address, **asdict(settings.vmc), mirror=mirror, head=self._head) for address in live.vmc),
+        ]
+        # Unreal tells subjects apart, so they may share a port with each other, though with nothing else.
+        by_subject: dict[str, list[Target]] = {}
+        for link in links:
+            by_subject.setdefault(link.subject.casefold(), []).append(link.target)
+        for targets in by_subject.values() or [[]]:
+            check_targets([*targets, *(sender.target for sender in others)])
+        return [*links, *others]
+
+    def _take(self, path: Path) -> bridge.TakeRecorder:
+        settings, takes = self._settings, self._settings.takes
+        return bridge.TakeRecorder(
+            path,
+            recording=not takes.wait,
+            slate=takes.slate,
+            subject=settings.livelink.subject,
+            video=takes.video,
+            audio=self._audio if takes.video else None,
+            mirror=settings.mirror.avatar,
+            head=self._head,
+        )
+
+    def _commands(self, address: str | int, controls: Controls) -> bridge.OscCommands:
+        takes = self._takes
+        return bridge.OscCommands(
+            address,
+            prefix=self._settings.osc.prefix,
+            set_neutral=controls.set_neutral,
+            recentre_gaze=controls.recentre_gaze,
+            zero_head=self._head.zero,
+            pause=partial(setattr, controls, "paused", True),
+            resume=partial(setattr, controls, "paused", False),
+            start_take=(lambda slate: [take.start(slate) for take in takes]) if takes else None,
+            stop_take=(lambda: [take.stop() for take in takes]) if takes else None,
+        )

@@ -1,38 +1,47 @@
 """Driving a runtime from a terminal, until it ends or Ctrl-C is pressed."""
 
+from __future__ import annotations
+
 import asyncio
 import gc
 import json
 import logging
-from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
 from barefaced import Capture, Runtime, SinkError, Stats
 from barefaced_bridge.cli.console import Show, progress_bar
+from barefaced_bridge.trackers.listener import Listener
+
+if TYPE_CHECKING:
+    from barefaced_bridge.cli.outputs import Outputs
 
 log = logging.getLogger(__name__)
 
 INTERRUPTED = 130
 
 
-def run_to_end(runtime: Runtime, source: Capture, stats_files: Sequence[Path]) -> None:
+def run_to_end(runtime: Runtime, source: Capture, outputs: Outputs) -> None:
     try:
         with progress_bar() as show:
-            asyncio.run(_watch(runtime, source, show))
+            asyncio.run(_watch(runtime, source, outputs, show))
     except KeyboardInterrupt:
         if not source.live:  # For a camera this is the ordinary end, but a file is left unfinished.
             raise typer.Exit(INTERRUPTED) from None
     finally:
         if (stats := runtime.stats).frames:
-            for path in stats_files:
+            for path in outputs.files.stats:
                 _write_stats(path, stats)
     log.info("%d frames, %d dropped, %.1f ms of work for each.", stats.frames, stats.dropped, stats.compute_ms.mean)
+    for tracker in runtime.outside:
+        if isinstance(tracker, Listener):
+            log.info("%s: %d packets, of which %d were malformed.", tracker, tracker.received, tracker.malformed)
 
 
-async def _watch(runtime: Runtime, source: Capture, show: Show) -> None:
-    async with runtime:
+async def _watch(runtime: Runtime, source: Capture, outputs: Outputs, show: Show) -> None:
+    async with outputs.serving(runtime.controls), runtime:
         gc.freeze()  # A full collection over all that was imported would pause every thread for several frames.
         if source.live:
             log.info("Running. Press Ctrl-C to stop.")

@@ -1,13 +1,21 @@
 import json
+import math
+import re
+import socket
+import wave
+from itertools import repeat, takewhile
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import av
 import pytest
 import pyvirtualcam
+from pythonosc.osc_message_builder import build_msg
 
-from barefaced import VideoFile
-from barefaced_bridge import LiveLinkPacket
-from barefaced_bridge.cli import outputs
-from fakes import pictures
+from barefaced import CURVES, Arrays, VideoFile
+from barefaced_bridge import LiveLinkPacket, read_take
+from barefaced_bridge.cli import inputs, outputs
+from fakes import FakeStages, expression, pictures
 
 pytestmark = pytest.mark.usefixtures("fake_stages")
 
@@ -71,6 +79,20 @@ def test_settings_supply_what_flags_leave_out(cli, folder, receiver):
         ("clip.mkv --csv old.csv --out a.avi", "kind of video"),
         ("clip.mkv --csv old.csv --livelink :99999", "not an address"),
         ("clip.mkv --csv old.csv --livelink :9 --osc :9", "clashes"),
+        ("clip.mkv --csv old.csv --livelink :9 --livelink :9", "clashes"),
+        ("clip.mkv --csv old.csv --livelink :9 --tracker iphone=9", "loop back"),
+        ("clip.mkv --csv old.csv --commands :9 --tracker babble=9", "clashes"),
+        ("clip.mkv --csv old.csv --tracker quest", "no tracker 'quest'"),
+        ("clip.mkv --csv old.csv --tracker alvr=8 --tracker alvr=9", "named twice"),
+        ("clip.mkv --csv old.csv --eyes-from alvr", "not a tracker of this run"),
+        ("clip.mkv --csv old.csv --visor 2", "visor"),
+        ("clip.mkv --csv old.csv --bitrate 1", "bitrate"),
+        ("clip.mkv --csv old.csv --rig empty.mp4", "not a rig"),
+        ("clip.mkv --csv old.csv --model empty.mp4", "not an action-unit model"),
+        ("clip.mkv --csv old.csv --model old.csv", "is an input"),
+        ("clip.mkv --csv old.csv --neutral absent.png", "absent.png"),
+        ("clip.mkv --out a.mp4 --audio clip.mkv", "no sound"),
+        ("clip.mkv --take takes --take-wait", "--commands"),
         ("clip.mkv --csv old.csv --rotate 45", "45 degrees"),
         ("clip.mkv --csv old.csv --settings old.csv", "not valid TOML"),
         ("clip.mkv --csv old.csv --profile empty.mp4", "empty.mp4"),
@@ -97,3 +119,69 @@ def test_a_file_cut_short_keeps_the_frames_that_it_had(cli):
     Path("clip.mkv").write_bytes(Path("clip.mkv").read_bytes()[:30000])
     status, (*_, message) = cli("run clip.mkv --out a.mkv")
     assert status == 1 and f"cut short after {len(list(VideoFile('a.mkv')))} frames" in message
+
+
+def test_subjects_share_a_port_and_the_head_can_be_switched_off(cli, receiver, monkeypatch):
+    monkeypatch.setattr(FakeStages, "estimate", lambda _, frame, state: expression(frame.time_s, HeadYaw=0.5))
+    port = receiver.getsockname()[1]
+    assert cli(f"run clip.mkv --livelink Ada@:{port} --livelink Grace@:{port} --head-scale 0")[0] == 0
+    turns = {}
+    while len(turns) < 2:
+        packet = LiveLinkPacket.decode(receiver.recv(2000))
+        turns[packet.subject] = packet.values[CURVES.index("HeadYaw")]
+    assert turns == {"Ada": 0, "Grace": 0}
+
+
+def test_vmc_and_takes_are_outputs(cli, receiver):
+    assert cli(f"run clip.mkv --vmc :{receiver.getsockname()[1]}")[0] == 0
+    assert b"/VMC/Ext/OK" in receiver.recv(2000)
+    assert cli("run clip.mkv --take takes --slate Hello --take-video restored")[0] == 0
+    (take,) = Path("takes").glob("Hello*.csv")
+    assert len(read_take(take)) == len(list(VideoFile(take.with_suffix(".mp4")))) == 12
+
+
+def test_a_recording_keeps_the_sound_unless_it_is_muted(cli):
+    with wave.open("a.wav", "wb") as sound:
+        sound.setparams((1, 2, 48000, 0, "NONE", ""))
+        sound.writeframes(b"\0\1" * 48000)
+    lines = {"a": "clip.mkv --audio a.wav", "b": "a.mkv", "c": "a.mkv --mute"}
+    for name, line in lines.items():
+        assert cli(f"run {line} --out {name}.mkv")[0] == 0
+        with av.open(f"{name}.mkv") as video:
+            assert bool(video.streams.audio) == (name != "c")
+
+
+def test_links_are_printed_for_their_roles(cli):
+    status, lines = cli("run clip.mkv --watch --call --port 0")
+    links = [urlsplit(line.rpartition(" ")[2]) for line in lines if "token=" in line]
+    assert (status, [link.path for link in links]) == (0, ["/watch", "/call", "/host"])
+    assert len({link.query for link in links}) == 3 and {link.hostname for link in links} == {"127.0.0.1"}
+
+
+def test_a_command_and_a_tracker_reach_the_run(cli, free_port, receiver, monkeypatch):
+    commands = receiver.getsockname()
+    receiver.close()
+    monkeypatch.setattr(FakeStages, "paused", False, raising=False)
+    seen = []
+
+    def restore(stages, frame, state):
+        with socket.socket(type=socket.SOCK_DGRAM) as wearer:
+            wearer.sendto(build_msg("/barefaced/pause", 1).dgram, commands)
+            for value in (0.5, math.nan):
+                wearer.sendto(build_msg("/jawOpen", value).dgram, ("127.0.0.1", free_port))
+        seen.append((stages.paused, frame.outside and frame.outside.weights[CURVES.index("JawOpen")]))
+        return frame.image
+
+    def endless(*_, **__):
+        return Arrays(takewhile(lambda _: (True, 0.5) not in seen, repeat(pictures(1)[0], 900)))
+
+    monkeypatch.setattr(FakeStages, "restore", restore)
+    monkeypatch.setattr(inputs, "source_from", endless)
+    status, lines = cli(f"run x --out a.mkv --commands :{commands[1]} --tracker babble={free_port} --mouth-from babble")
+    assert status == 0 and (seen[0], seen[-1]) == ((False, None), (True, 0.5))
+    assert re.fullmatch(r"Babble on .*: \d+ packets, of which [1-9]\d* were malformed\.", lines[-1])
+
+
+def test_a_port_that_is_taken_is_named(cli, receiver):
+    status, (message,) = cli(f"run clip.mkv --csv a.csv --tracker steamlink={receiver.getsockname()[1]}")
+    assert status == 1 and "Cannot listen for Steam Link" in message and not Path("a.csv").exists()

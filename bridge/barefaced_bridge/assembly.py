@@ -1,0 +1,46 @@
+"""From settings to a runtime."""
+
+import logging
+from collections.abc import Iterable
+from typing import Literal
+
+import barefaced
+from barefaced import REGION_SHAPES, EyeCameras, Neutral, Options, Runtime, Sink, Source
+from barefaced_bridge.ports import Target, check_listeners
+from barefaced_bridge.settings import Settings
+from barefaced_bridge.trackers.naming import open_tracker
+from barefaced_bridge.udp import UdpSink
+
+log = logging.getLogger(__name__)
+
+
+def runtime_from(
+    settings: Settings,
+    source: Source,
+    *,
+    sinks: Iterable[Sink] = (),
+    eyes: EyeCameras | None = None,
+    neutral: Neutral | Literal["clip"] | None = None,
+) -> Runtime:
+    """With the profile, rig, model, outside trackers and controls that the settings name. Raises a `BarefacedError`."""
+    sinks, trackers = list(sinks), [open_tracker(text) for text in settings.trackers.listen]
+    listeners = [tracker.target for tracker in trackers]
+    if settings.osc.commands is not None:
+        listeners.append(Target.parse("OSC commands", settings.osc.commands))
+    check_listeners(listeners, [sink.target for sink in sinks if isinstance(sink, UdpSink)])
+    options = Options(
+        rig=barefaced.Rig.load(settings.rig) if settings.rig else None,
+        head_mounted=settings.input.head_mounted,
+        face=settings.input.face,
+        model=barefaced.TrainedModel.load(settings.model) if settings.model else None,
+        neutral=neutral,
+    )
+    profile = barefaced.Profile.load(settings.profile) if settings.profile else None
+    runtime = Runtime(source, profile=profile, eyes=eyes, outside=trackers, sinks=sinks, options=options)
+    controls = runtime.controls
+    controls.fallback, controls.visor, controls.tuning = settings.fallback, settings.visor, settings.tunings()
+    for region in REGION_SHAPES:
+        controls.set_source(region, getattr(settings.trackers, region))
+    if options.model:
+        log.info("%s", options.model.summary)
+    return runtime
