@@ -16,11 +16,11 @@ def test_only_the_usual_file_may_be_absent(tmp_path):
 
 
 def test_the_documented_file_loads_as_notepad_saves_it(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/command-line.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/settings.md").read_text("utf-8")
     (tmp_path / "s.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.S)[1], "utf-8-sig", newline="\r\n")
     settings = load_settings(tmp_path / "s.toml")
     assert (settings.profile, settings.outputs.virtual_camera) == (str(tmp_path / "me.face"), True)
-    assert (settings.mirror, settings.virtual_camera) == (Settings().mirror, Settings().virtual_camera)
+    assert settings.updated(profile=None, outputs=None, tuning=None, input={"source": None}) == Settings()
 
 
 @pytest.mark.parametrize(
