@@ -50,6 +50,8 @@ class FaceState:
     """Whether pose, landmarks and weights describe a face in this frame."""
     worn: bool = False
     """Whether a headset is on. While the face is lost, whether one was on when it was last seen."""
+    stranger: bool = False
+    """Whether the wearer does not look like the person in the profile, and so is not tracked."""
     confidence: float = 0.0
     pose: Pose | None = None
     landmarks: Floats | None = None
@@ -60,8 +62,6 @@ class FaceState:
     """Openness of each eye: 0 is shut, 1 is as at rest, and more is wide."""
     weights: Floats = field(default_factory=lambda: np.zeros(len(BLENDSHAPES)))
     """The head model's expression weights, 0 to 1, in the order of `BLENDSHAPES`."""
-    scores: Floats | None = None
-    """MediaPipe's blendshape scores in the same order, where its network is at hand."""
     eyes: Region = Region()
     brows: Region = Region()
     mouth: Region = Region()

@@ -19,6 +19,7 @@ from barefaced.tracking.eyes.pair import EyePair
 from barefaced.tracking.heads import BareHead, HeadFollower, Wearer
 from barefaced.tracking.markers.tracker import MarkerTracker
 from barefaced.tracking.models import Models, load_models
+from barefaced.tracking.owner import OwnerCheck
 from barefaced.tracking.rectifier import Rectifier
 from barefaced.tracking.upper_face import UpperFaceFiller
 from barefaced.tracking.wearer import WearerNetwork
@@ -32,7 +33,8 @@ class FaceTracker:
     """Give it the frames of one source, in order. A headset with no profile is `worn`, but not `tracked`.
 
     `rig` adds markers and calibrated eye cameras. `head_mounted` is for a camera whose picture a bare face fills, any
-    way up. `face` chooses among several bare faces.
+    way up. `face` chooses among several bare faces. Unless `owner_only` is False, a wearer who does not look
+    like the profile is a `stranger`, and is not tracked.
     """
 
     def __init__(
@@ -43,12 +45,13 @@ class FaceTracker:
         rig: Rig | None = None,
         head_mounted: bool = False,
         face: FaceRule = "largest",
+        owner_only: bool = True,
     ) -> None:
         bare = BareTracker(models or load_models(), face=face, head_mounted=head_mounted)
         network = None if head_mounted else WearerNetwork()
         self._neutral = profile.neutral if profile else head_prior().reading
         self._heads = HeadFollower(bare, network, self._neutral, wearers_first=profile is not None)
-        self._landmarker, self._fitter = bare.landmarker, WeightFitter(self._neutral)
+        self._fitter, self._owner = WeightFitter(self._neutral), OwnerCheck() if owner_only else None
         self._rectifier, self._eyes = Rectifier(rig), EyePair()
         self._worn: WornTracker | None = None
         self._upper: UpperFaceFiller | None = None
@@ -70,11 +73,12 @@ class FaceTracker:
             self._shape, elapsed_s, self._last = frame.image.shape, 1 / 30, FaceState(0, worn=self._last.worn)
             self._heads.forget()
         readings = self._eyes.track(self._rectifier(frame.eyes))
-        following = self._last.worn and self._last.tracked
+        following = self._last.worn and (self._last.tracked or self._last.stranger)
         head = self._heads.follow(
             frame, self._worn.predict(frame.image, elapsed_s) if self._worn and following else None
         )
         if isinstance(head, BareHead):
+            self._recognise(frame, head)
             seen = Region(Origin.SEEN, head.presence)
             state = self._state(frame, head.pose, head.landmarks, head.presence)
             state = replace(state, eyes=seen, brows=seen, mouth=seen, cover=head.cover)
@@ -85,12 +89,24 @@ class FaceTracker:
         self._last = replace(state, eye_readings=readings)
         return _overruled(self._last, frame.outside) if frame.outside else self._last
 
+    def _recognise(self, frame: Frame, head: BareHead) -> None:
+        """A whole face is easier to recognise than half of one, so the owner is looked for before the headset is on."""
+        if self._owner and self._worn:
+            self._owner.see(frame.time_s)
+            if head.cover and not self._owner.confirmed:
+                self._owner.weigh(self._worn.likeness_of(head.cover, head.pose, head.landmarks))
+
     def _worn_state(
         self, frame: Frame, wearer: Wearer, readings: tuple[EyeReading | None, ...], elapsed_s: float
     ) -> FaceState:
         if self._worn is None or self._upper is None:
             return FaceState(frame.time_s, worn=True)
         head = self._worn.update(frame, wearer)
+        if self._owner:
+            self._owner.see(frame.time_s)
+            self._owner.weigh(head.likeness)
+            if self._owner.stranger:
+                return FaceState(frame.time_s, worn=True, stranger=True)
         upper = self._upper.fill(head.pose, head.mouth, readings, frame.outside, frame.time_s, elapsed_s)
         landmarks = head.pose.project(upper.shape)
         landmarks[:, :2] += head.visible[:, None] * (head.lower[:, :2] - landmarks[:, :2])
@@ -111,7 +127,6 @@ class FaceTracker:
             gaze=gaze_of(shape),
             lids=lids_of(shape, self._neutral),
             weights=self._fitter.fit(shape),
-            scores=self._landmarker.score(landmarks),
         )
 
 

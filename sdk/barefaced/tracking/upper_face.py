@@ -18,7 +18,7 @@ from barefaced.face.state import Origin, Region
 from barefaced.face.views import Chooser, describe, emphasis
 from barefaced.tracking.idle import IdleEyes
 
-_HANDOVER_S = 0.25
+_HANDOVER_S, _LEARNING_S = 0.25, 15.0
 _FULL_SMILE_MM = 16.0
 _GUESS = Region(Origin.INFERRED, 0.0)
 
@@ -63,6 +63,7 @@ class UpperFaceFiller:
             [SHAPE[name + side] for name in ("CheekSquint", "EyeSquint") for side in SIDES]
         ].sum(0)
         self._ahead, self.recentring = np.zeros((2, 2)), False
+        self._first_rises: Floats | None = None
         self._handovers = [_Handover() for _ in range(3)]
 
     def fill(
@@ -75,13 +76,21 @@ class UpperFaceFiller:
         elapsed_s: float,
     ) -> UpperFace:
         shape = self._usual(pose, mouth, time_s)
-        usual_gaze = gaze_of(shape)
-        gaze = self._idle.gaze(self._viewer - pose.angles[:2], time_s) + usual_gaze - usual_gaze.mean(0)
+        usual_gaze, rest_mm = gaze_of(shape), brow_heights_mm(self._neutral)
+        vergence = usual_gaze - usual_gaze.mean(0)
+        gaze = self._idle.gaze(self._viewer - pose.angles[:2], time_s) + vergence
         guesses = lids_of(shape, self._neutral) * self._idle.openness(time_s), gaze, brow_heights_mm(shape)
 
         seeing = [reading for reading in readings if reading and reading.ok]
-        lids, looks = _both([eye.openness for eye in seeing]), _both([eye.gaze for eye in seeing])
-        rises = _both([eye.brow for eye in seeing if eye.brow is not None])
+        lids, rises = _both([eye.openness for eye in seeing]), _both([e.brow for e in seeing if e.brow is not None])
+        # Each camera's idea of straight ahead is a little off, and the difference would show as a squint.
+        looks = np.mean([eye.gaze for eye in seeing], axis=0) + vergence if seeing else None
+        if rises is not None:
+            # A camera takes the first brow that it sees to be at rest, until it has seen more.
+            if self._first_rises is None:
+                self._first_rises = guesses[2] - rest_mm - rises
+            self._first_rises = self._first_rises * np.exp(-elapsed_s / _LEARNING_S)
+            rises = rises + self._first_rises
         camera = Region(Origin.EYE_CAMERA, sum(eye.confidence for eye in seeing) / 2)
         eyes, brows = _GUESS if lids is None else camera, _GUESS if rises is None else camera
         if outside and "eyes" in outside.regions:
@@ -95,7 +104,7 @@ class UpperFaceFiller:
         measured = (
             lids,
             None if looks is None else looks - self._ahead,
-            None if rises is None else rises + brow_heights_mm(self._neutral),
+            None if rises is None else rises + rest_mm,
         )
         lids, gaze, heights = (
             handover.mix(value, guess, elapsed_s)

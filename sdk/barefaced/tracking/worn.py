@@ -1,5 +1,6 @@
 """Follows a head in a headset, from the frame in which it is first seen until it is lost."""
 
+import copy
 from dataclasses import dataclass
 
 import cv2
@@ -28,6 +29,7 @@ from barefaced.tracking.wearer import WearerNetwork
 
 _PIXEL_TRUST = 0.4  # Neighbouring pixels err together, so each counts for less than one.
 _ALIGN_EVERY_S, _BRISK_MM, _SETTLED_MM, _FAR_DEG = 0.075, 1.5, 1.2, 10
+_NODS, _GOOD_FIT = np.outer([0, -1, 1], [14, 0, 0, 0, -7, 0]), 0.6
 _FIRST_BLURS = (2.0, 1.4, 1.0, 0.8)  # The seat is unknown in the first frame, so alignment starts coarse.
 
 
@@ -87,12 +89,11 @@ class WornTracker:
 
         lower = self._relay.follow(frame.image, frame.time_s) if self._relay else None
         read = lower is None
-        if (
-            wearer.new
-            or moved_mm > _BRISK_MM
-            or frame.time_s - self._aligned_s > _ALIGN_EVERY_S * (1.3 if read else 0.7)
-        ):
-            guess = self._align(cover, _FIRST_BLURS if wearer.new else _FIRST_BLURS[-1:], frame.time_s)
+        due_s = self._aligned_s + _ALIGN_EVERY_S * (1.3 if read else 0.7)
+        if wearer.new:
+            guess = self._align_afresh(cover, frame.time_s)
+        elif moved_mm > _BRISK_MM or frame.time_s > due_s:
+            guess = self._align(cover, _FIRST_BLURS[-1:], frame.time_s)
         elif read:
             guess, _ = self._expect(frame.time_s)
         pose = self._filter.pose.moved(invert(crop))
@@ -110,6 +111,25 @@ class WornTracker:
         self._points = RigidPoints(cover, pose)
         region = Region(Origin.SEEN, lips) if lips > 0.5 else Region()
         return WornHead(pose, lower, visible, self._mouth, region, self._likeness)
+
+    def likeness_of(self, cover: Cover, pose: Pose, landmarks: Floats) -> float:
+        """How well the references fit a bare head. Only for frames in which no wearer is being followed."""
+        self._crop, self._mouth = cover.map_from_image, mouth_of(pose.unproject(landmarks))
+        self._filter = PoseFilter(pose.moved(self._crop))
+        return Aligner(cover).weigh(*self._expect(0), _FIRST_BLURS[-1])[1]
+
+    def _align_afresh(self, cover: Cover, time_s: float) -> Image:
+        """The network is least sure of a nod, so where its pose leads to a poor fit, the nods either side are tried."""
+        first, tries = self._filter, []
+        for nod in _NODS:
+            self._filter = copy.copy(first)
+            self._filter.pose = first.pose.nudged(nod)
+            guess = self._align(cover, _FIRST_BLURS, time_s)
+            tries.append((self._likeness, self._filter, guess))
+            if self._likeness > _GOOD_FIT:
+                break
+        self._likeness, self._filter, guess = max(tries, key=lambda attempt: attempt[0])
+        return guess
 
     def _align(self, cover: Cover, blurs: tuple[float, ...], time_s: float) -> Image:
         """Goes from coarse to fine, and then on for as long as the pose keeps moving."""

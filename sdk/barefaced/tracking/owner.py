@@ -1,0 +1,34 @@
+"""Whether the person in view is the person in the profile, judged by how well its references fit them.
+
+It keeps a face from being put on someone else by accident. It is not authentication.
+"""
+
+import math
+
+_SURE, _LIKELY, _AT_FIRST = 0.62, 0.48, 0.33
+_MEMORY_S, _GRACE_S, _ABSENCE_S = 0.4, 0.6, 1.0
+
+
+class OwnerCheck:
+    def __init__(self) -> None:
+        self.confirmed = False
+        """Once the owner has been recognised, bare or worn, they are not doubted until they have been out of view."""
+        self._likeness = 0.0
+        self._first_s = self._weighed_s = self._seen_s = -math.inf
+
+    def see(self, time_s: float) -> None:
+        """Call for each frame with a head in it."""
+        if not 0 <= time_s - self._seen_s < _ABSENCE_S:
+            self.confirmed, self._first_s, self._weighed_s = False, time_s, -math.inf
+        self._seen_s = time_s
+
+    def weigh(self, likeness: float) -> None:
+        kept = math.exp((self._weighed_s - self._seen_s) / _MEMORY_S)
+        self._likeness, self._weighed_s = kept * self._likeness + (1 - kept) * likeness, self._seen_s
+        self.confirmed = self.confirmed or self._likeness > _SURE
+
+    @property
+    def stranger(self) -> bool:
+        """One picture says less than many, so the bar starts low."""
+        settled = min((self._seen_s - self._first_s) / _GRACE_S, 1)
+        return not self.confirmed and self._likeness < _AT_FIRST + settled * (_LIKELY - _AT_FIRST)
