@@ -8,13 +8,16 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import aiohttp
+import cv2
 import numpy as np
 from aiortc import RTCBundlePolicy, RTCConfiguration, RTCPeerConnection, RTCSessionDescription
-from playwright.async_api import Browser, Page, async_playwright
+from playwright.async_api import Browser, Page, async_playwright, expect
 
 from barefaced import Arrays
 from barefaced_bridge.webrtc.internals import bind_to_loopback
 from fakes import PATIENCE_S
+
+expect.set_options(timeout=1000 * PATIENCE_S)
 
 COLOURS = np.array([[(200, 40, 40), (40, 200, 40)], [(40, 40, 200), (90, 150, 220)]], np.uint8)
 FILMED, RESTORED = COLOURS, 255 - COLOURS
@@ -59,9 +62,11 @@ async def post_offer(url: str, token: str, offer: str | bytes) -> tuple[int, str
 
 
 class Viewer:
-    def __init__(self, *, curves: bool = False) -> None:
+    def __init__(self, *, sound: bool = True, curves: bool = False) -> None:
         self.connection = RTCPeerConnection(RTCConfiguration([], bundlePolicy=RTCBundlePolicy.MAX_BUNDLE))
-        self.video, self.audio = (self.connection.addTransceiver(kind, "recvonly") for kind in ("video", "audio"))
+        self.video = self.connection.addTransceiver("video", "recvonly")
+        if sound:
+            self.audio = self.connection.addTransceiver("audio", "recvonly")
         self.messages: asyncio.Queue[str] = asyncio.Queue()
         if curves:
             self.connection.createDataChannel("curves", negotiated=True, id=0).on("message", self.messages.put_nowait)
@@ -108,6 +113,14 @@ async def chromium(path: str, *flags: str) -> AsyncIterator[Browser]:
             yield browser
         finally:
             await browser.close()
+
+
+def guest_flags(folder: Path) -> list[str]:
+    """Give Chromium a camera that films the chart, and a microphone that beeps."""
+    frame, film = b"FRAME\n" + cv2.cvtColor(chart(), cv2.COLOR_BGR2YUV_I420).tobytes(), folder / "guest.y4m"
+    film.write_bytes(b"YUV4MPEG2 W160 H96 F15:1 Ip A1:1 C420jpeg\n" + 2 * frame)
+    fakes = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
+    return [*fakes, f"--use-file-for-fake-video-capture={film}"]
 
 
 _SNAPSHOT = """(video) => {

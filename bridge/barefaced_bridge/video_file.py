@@ -41,7 +41,8 @@ _FORMATS = {
     ".mp4": _Format(
         "mp4",
         # Fragments while it is written, so that it plays after a crash, and an ordinary MP4 once it is closed.
-        {**_REPEATABLE, "movflags": "hybrid_fragmented", "frag_duration": "500000"},
+        # The index waits for the first fragment, or AAC's lead-in would push the first picture away from time 0.
+        {**_REPEATABLE, "movflags": "hybrid_fragmented+delay_moov", "frag_duration": "500000"},
         "libx264",
         {"preset": "superfast", "tune": "zerolatency", "crf": "18", "g": "60", "threads": "1"} | COLOUR_TAGS,
         "yuv420p",

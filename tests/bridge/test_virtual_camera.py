@@ -1,6 +1,9 @@
 """The sink and pyvirtualcam, over a stand-in for the driver."""
 
 import logging
+import runpy
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +12,7 @@ import pyvirtualcam
 from barefaced import CameraInfo, Monitor, SinkError
 from barefaced_bridge import VirtualCamera, standby
 from barefaced_bridge.virtual_camera import explain
-from fakes import record, result, wait_until
+from fakes import record, replace_stages, result, wait_until, write_clip
 
 
 class Driver:
@@ -104,3 +107,10 @@ def test_each_failure_gets_its_systems_fix_in_one_line(platform, failure, fix):
 def test_an_odd_size_is_refused():
     with pytest.raises(SinkError, match="even sides"):
         VirtualCamera(641, 480)
+
+
+def test_the_sample_feeds_the_driver(driver, tmp_path, monkeypatch):
+    replace_stages(monkeypatch.setattr)
+    monkeypatch.setattr(sys, "argv", ["virtual_webcam.py", str(write_clip(tmp_path / "a.mkv", 30))])
+    runpy.run_path(str(Path(__file__).parents[2] / "samples/python/virtual_webcam.py"), run_name="__main__")
+    assert driver.closed and any(image.mean() > 60 for image in driver.shown)

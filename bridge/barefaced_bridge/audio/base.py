@@ -21,6 +21,8 @@ Chunk: TypeAlias = tuple[float, Samples]
 
 _SLIP = RATE // 25
 """Timestamps jitter, and clocks drift. A smaller disagreement is not worth the click that mending it makes."""
+_MOST = 10 * RATE
+"""At one time, so that a leap in a file's timestamps cannot fill the memory with silence."""
 
 
 def silence(count: int) -> Samples:
@@ -48,7 +50,7 @@ class Tape:
 
     def take(self, until_s: float) -> Samples:
         """The sound that follows what was last taken, up to that time, or as far as it has come in."""
-        pieces, end = [silence(0)], round((until_s - self._start_s) * RATE)
+        pieces, end = [silence(0)], min(round((until_s - self._start_s) * RATE), self.position + _MOST)
         while (wanted := end - self.position) > 0:
             if self._gap:
                 piece = silence(min(wanted, self._gap))

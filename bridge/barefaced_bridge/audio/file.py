@@ -1,5 +1,6 @@
 """The sound of a file."""
 
+import logging
 import os
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
@@ -13,6 +14,8 @@ from av.container import InputContainer
 
 from barefaced import Frame, Monitor, SourceError, VideoFile
 from barefaced_bridge.audio.base import RATE, Audio, Chunk, Tape, silence
+
+log = logging.getLogger(__name__)
 
 
 class AudioFile(Audio):
@@ -37,7 +40,9 @@ class AudioFile(Audio):
         """The sound of a source that is a video file with any."""
         try:
             return cls(source.path) if isinstance(source, VideoFile) else None
-        except SourceError:
+        except SourceError as error:
+            if error.__cause__:
+                log.warning("%s", error)
             return None
 
     def _clock(self, frame: Frame) -> float:

@@ -15,6 +15,8 @@ _BLOCK = RATE // 100
 _KEPT_S = 30
 """How far a reader may fall behind before it loses sound."""
 _DEAD_S = 2.0
+_DRIFT = 1.005
+"""How much slower than the system's clock a sound card's may run."""
 
 
 def _portaudio() -> Any:
@@ -55,11 +57,17 @@ class Microphone(Audio):
         portaudio = _portaudio()
         chunks: deque[Chunk] = deque(maxlen=_KEPT_S * RATE // _BLOCK)
         heard_s, cause = time.perf_counter(), "it sends nothing"
+        next_s = np.inf
 
-        def hear(block: Samples, count: int, times: object, status: object) -> None:
-            nonlocal heard_s
+        def hear(block: Samples, count: int, times: object, lost: object) -> None:
+            # A callback can be late but never early, so count samples, and let only the promptest correct the count.
+            nonlocal heard_s, next_s
             heard_s = time.perf_counter()
-            chunks.append((heard_s - max(stream.latency, count / RATE), np.repeat(block, 2, axis=1)))
+            time_s = heard_s - max(stream.latency, count / RATE)
+            if not lost and time_s - next_s < _DEAD_S:
+                time_s = min(time_s, next_s)
+            chunks.append((time_s, np.repeat(block, 2, axis=1)))
+            next_s = time_s + count / RATE * _DRIFT
 
         def supply(until_s: float) -> Chunk | None:
             if chunks:

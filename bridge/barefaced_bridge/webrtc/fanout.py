@@ -22,6 +22,9 @@ class Reader(Generic[T]):
         with suppress(RuntimeError):  # Its loop has closed.
             self._loop.call_soon_threadsafe(self._ready.set)
 
+    def clear(self) -> None:
+        self._items.clear()
+
     async def get(self) -> T:
         while not self._items:
             self._ready.clear()
@@ -48,3 +51,4 @@ class Fanout(Generic[T]):
         finally:
             with self._lock:
                 self.readers = tuple(other for other in self.readers if other is not reader)
+            reader.clear()

@@ -31,7 +31,7 @@ class Feed:
 
     pictures: Fanout[Picture] = field(default_factory=Fanout)
     curves: Fanout[Curves] = field(default_factory=Fanout)
-    sound: Fanout[Samples] = field(default_factory=lambda: Fanout(10))
+    sound: Fanout[Samples] = field(default_factory=lambda: Fanout(50))
 
 
 class FeedSink(Sink):

@@ -54,11 +54,12 @@ class Gate:
             )
         self._settings = settings
         self.tokens = {role: new_token() for role in Role} | {Role.CONTROL: control_token or new_token()}
-        self._allowed: dict[web.AbstractResource | None, frozenset[Role]] = {}
+        self._allowed: dict[web.AbstractRoute, frozenset[Role]] = {}
         self._hosts, self._origins = set[str](), set[str]()
 
     def allow(self, resource: web.AbstractResource | None, roles: Iterable[Role]) -> None:
-        self._allowed[resource] = frozenset(roles)
+        """Only the methods that it has now: aiohttp files a later route of the same path under the same resource."""
+        self._allowed |= dict.fromkeys(resource or (), frozenset(roles))
 
     def listen_at(self, port: int) -> str:
         """Learns the server's own names, and returns its origin as seen from this machine."""
@@ -81,7 +82,7 @@ class Gate:
         if foreign and request.method == "OPTIONS":  # A browser's preflight never carries the token.
             return web.Response(status=204)
         role, route = self._role(request), request.match_info.route
-        allowed = self._allowed.get(route.resource, frozenset())
+        allowed = self._allowed.get(route, frozenset())
         if route.resource and role not in allowed and not (role is Role.CONTROL and (allowed or not foreign)):
             raise web.HTTPForbidden(text="This link does not allow that. Ask the host for the right one.")
         request[ROLE] = role

@@ -36,7 +36,7 @@ class Guest:
             yield Frame(picture.image, picture.arrived_s - zero_s, next(indices), picture.arrived_s)
 
     def audio(self) -> AsyncGenerator[Samples, None]:
-        """`int16` arrays of shape (count, 2) at 48 kHz. A reader that is 0.2 s behind loses the oldest."""
+        """`int16` arrays of shape (count, 2) at 48 kHz. A reader that is a second behind loses the oldest."""
         return self._each(self.feed.sound)
 
     async def receive(self, track: MediaStreamTrack) -> None:

@@ -54,6 +54,10 @@ class Peer:
         kinds = _kinds(offer)
         self._add_tracks("sendrecv" if two_way else "sendonly", sound="audio" in kinds)
         await self._hear(offer, "offer")
+        offered = re.search(rf"^a=extmap:([1-9][0-9]?) {re.escape(internals.PLAYOUT_DELAY)}", offer, re.MULTILINE)
+        if offered and self._local:
+            # Loopback has no jitter to smooth. Sound is always buffered, though, and the picture must wait with it.
+            internals.signal_playout_delay(self._video, int(offered[1]), lambda: not self._sound.heard)
         if "application" in kinds:
             channel = self.connection.createDataChannel("curves", None, 0, ordered=False, negotiated=True, id=0)
             self.start(self._send_curves(channel))
@@ -93,6 +97,7 @@ class Peer:
         self._ended.set()
 
     async def close(self) -> None:
+        """Frees the encoder and the pictures now. A connection is a knot of cycles, which Python is slow to collect."""
         for task in self._tasks:
             task.cancel()
         with self._resources:
@@ -107,12 +112,13 @@ class Peer:
 
     def _add_tracks(self, direction: str, *, sound: bool) -> None:
         self._track = PictureTrack(self._resources.enter_context(self._feed.pictures.read()), self._frame_sent)
+        self._resources.callback(self._track.stop)
         self._video = self.connection.addTransceiver(self._track, direction)
         codecs = RTCRtpSender.getCapabilities("video").codecs
         self._video.setCodecPreferences(sorted(codecs, key=lambda codec: codec.name.lower() != self._settings.codec))
+        self._sound = SoundTrack(self._resources.enter_context(self._feed.sound.read()))
         if sound:
-            track = SoundTrack(self._resources.enter_context(self._feed.sound.read()))
-            self.connection.addTransceiver(track, direction)
+            self.connection.addTransceiver(self._sound, direction)
 
     async def _hear(self, sdp: str, kind: str) -> None:
         try:
@@ -150,6 +156,7 @@ class Peer:
             raise NegotiationError("The other end will not receive video. Its video section should be recvonly.")
         encoder = VideoEncoder(names[0], self._settings, adaptive=not self._local, keyframe_s=self._keyframe_s)
         internals.use_encoder(self._video.sender, encoder)
+        self._resources.callback(encoder.reset)
 
     def _frame_sent(self, tick: int) -> None:
         self._rtp_offset = internals.last_rtp_timestamp(self._video.sender) - tick

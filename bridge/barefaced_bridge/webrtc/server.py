@@ -12,6 +12,7 @@ from aiohttp.http import HttpProcessingError
 
 from barefaced import Sink, SinkError
 from barefaced_bridge.audio.base import Audio
+from barefaced_bridge.ports import LOOPBACK
 from barefaced_bridge.webrtc.feed import CameraSink, CurveSink, Feed, PictureSink
 from barefaced_bridge.webrtc.gate import Gate, Role, new_token
 from barefaced_bridge.webrtc.guest import Guest
@@ -100,7 +101,7 @@ class WebRtcServer:
         settings, tls = self.settings, self._tls()
         self._runner = web.AppRunner(self.app, access_log=None, logger=_http_log, shutdown_timeout=1)
         await self._runner.setup()
-        host = "127.0.0.1" if settings.host == "localhost" else settings.host
+        host = LOOPBACK if settings.host == "localhost" else settings.host
         try:
             await web.TCPSite(self._runner, host, settings.port, ssl_context=tls).start()
         except (OSError, UnicodeError) as error:

@@ -16,6 +16,7 @@ from barefaced_bridge.webrtc.fanout import Reader
 from barefaced_bridge.webrtc.feed import Picture
 
 TICK_S = Fraction(1, 90000)
+_FIRST_SIZE = 640, 360
 _IDLE_STEP_S = 0.2
 _PACKET = RATE // 50
 
@@ -34,8 +35,12 @@ class PictureTrack(MediaStreamTrack):
 
     def __init__(self, pictures: Reader[Picture], sent: Callable[[int], None]) -> None:
         super().__init__()
-        self._pictures, self._image, self._shown_s = pictures, standby.card(640, 360), -math.inf
+        self._pictures, self._image, self._shown_s = pictures, standby.card(*_FIRST_SIZE), -math.inf
         self._sent, self._last_tick = sent, -1
+
+    def stop(self) -> None:
+        super().stop()
+        self._image = standby.card(*_FIRST_SIZE)
 
     async def recv(self) -> av.VideoFrame:
         if self._last_tick >= 0:
@@ -62,7 +67,14 @@ class SoundTrack(MediaStreamTrack):
         super().__init__()
         self._sound, self._held, self._position = sound, silence(0), -_PACKET
 
+    @property
+    def heard(self) -> bool:
+        """Whether any sound has been sent."""
+        return self._position >= 0
+
     async def recv(self) -> av.AudioFrame:
+        if not self.heard:
+            self._sound.clear()  # What queued up while connecting would make all the rest late.
         while len(self._held) < _PACKET:
             self._held = np.concatenate([self._held, await self._sound.get()])
         packet, self._held = self._held[:_PACKET], self._held[_PACKET:]

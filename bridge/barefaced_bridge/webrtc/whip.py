@@ -50,8 +50,7 @@ class Whip(PictureSink):
         return f"WHIP to {self._url.host_port_subcomponent}"
 
     def open(self, monitor: Monitor, fps: float) -> None:
-        # The microphone has a monitor of its own, so that its recovery cannot pass for the connection's.
-        super().open(Monitor(lambda message, troubled: monitor.trouble(message) if troubled else None), fps)
+        super().open(Monitor(self._report_sound), fps)
         self._link_monitor = monitor
         self._error: Exception | None = None
         started: Future[asyncio.Task[None]] = Future()
@@ -64,6 +63,13 @@ class Whip(PictureSink):
         if self._error:
             raise self._error
         super().send(result)
+
+    def _report_sound(self, message: str, troubled: bool) -> None:
+        """The microphone's recovery must not pass for the connection's."""
+        if troubled:
+            self._link_monitor.trouble(message)
+        elif self.connected:
+            self._link_monitor.recovered(message)
 
     def _run(self, started: Future[asyncio.Task[None]]) -> None:
         """On a loop of its own, so that neither a slow server nor the caller's busy loop holds up the other."""
