@@ -32,6 +32,7 @@ def runtime_from(
         rig=barefaced.Rig.load(settings.rig) if settings.rig else None,
         head_mounted=settings.input.head_mounted,
         face=settings.input.face,
+        owner_only=settings.owner_only,
         model=barefaced.TrainedModel.load(settings.model) if settings.model else None,
         neutral=neutral,
     )

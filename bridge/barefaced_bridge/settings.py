@@ -139,6 +139,7 @@ class VirtualCameraTable(_Table, frozen=True):
 class Settings(_Table, frozen=True):
     version: Literal[1] = 1
     profile: str | None = None
+    owner_only: bool = True
     rig: str | None = None
     model: str | None = None
     fallback: Literal["camera", "blur", "card"] = "blur"

@@ -18,9 +18,14 @@ from .capture.serial_camera import SerialCamera as SerialCamera
 from .capture.sources import open_source as open_source
 from .capture.stream import Stream as Stream
 from .capture.video_file import VideoFile as VideoFile
+from .enrolment.conditions import Hindrance as Hindrance
 from .enrolment.enrol import Enrolment as Enrolment
 from .enrolment.enrol import EnrolmentProgress as EnrolmentProgress
 from .enrolment.enrol import enrol as enrol
+from .enrolment.guide import PROMPTS as PROMPTS
+from .enrolment.guide import EnrolmentGuide as EnrolmentGuide
+from .enrolment.guide import Guidance as Guidance
+from .enrolment.guide import Prompt as Prompt
 from .errors import BarefacedError as BarefacedError
 from .errors import ControlError as ControlError
 from .errors import EnrolmentError as EnrolmentError
@@ -28,6 +33,7 @@ from .errors import ModelError as ModelError
 from .errors import ProfileError as ProfileError
 from .errors import SinkError as SinkError
 from .errors import SourceError as SourceError
+from .expression.appearance import appearance_of as appearance_of
 from .expression.descriptor import FeatureSet as FeatureSet
 from .expression.errors import DatasetError as DatasetError
 from .expression.errors import TuningError as TuningError
@@ -58,6 +64,8 @@ from .face.eye import Side as Side
 from .face.eye_view import EyeView as EyeView
 from .face.lens import Lens as Lens
 from .face.lens import RigError as RigError
+from .face.mannequin import Mannequin as Mannequin
+from .face.mannequin import mannequin as mannequin
 from .face.names import ACTION_UNITS as ACTION_UNITS
 from .face.names import BLENDSHAPES as BLENDSHAPES
 from .face.names import CURVES as CURVES

@@ -18,6 +18,7 @@ from barefaced import (
     Tuning,
     outside_reading,
 )
+from barefaced.runtime.events import FaceWatcher
 from barefaced.runtime.outside_feeds import OutsideFeeds
 from fakes import FakeStages, picture, pictures
 
@@ -109,3 +110,10 @@ async def test_a_tracker_listens_for_the_run_and_its_reading_rides_the_frames():
         regions = {result.frame.outside.regions async for result in run.results()}
         assert Status.SOURCES_CHANGED in [event.status async for event in run.events()]
     assert (regions, quest.listened) == ({frozenset({"eyes"})}, [True, False])
+
+
+def test_a_stranger_is_explained_once_and_not_as_a_lost_face():
+    watcher = FaceWatcher(enrolled=True)
+    states = [FaceState(time_s, worn=True, stranger=True) for time_s in (0, 3, 4)]
+    statuses = [event.status for state in states for event in watcher.changes(state)]
+    assert statuses == [Status.HEADSET_ON, Status.STRANGER]

@@ -28,6 +28,7 @@ def run(
     neutral: flag.Neutral = None,
     model: flag.Model = None,
     rig: flag.Rig = None,
+    owner_only: flag.OwnerOnly = None,
     eye_left: eye_options.EyeLeftOption = None,
     eye_right: eye_options.EyeRightOption = None,
     eyes: eye_options.EyesOption = None,
@@ -82,6 +83,7 @@ def run(
     settings = options.overridden(
         settings,
         profile=profile,
+        owner_only=owner_only,
         rig=rig,
         model=model,
         fallback=fallback,

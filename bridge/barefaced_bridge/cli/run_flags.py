@@ -41,13 +41,17 @@ def _region(region: str) -> Any:
 Sources = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="SOURCE...",
+        metavar="SOURCE",
         help="A camera's number or name, an HTTP or RTSP address, or any number of videos, pictures and folders.",
         show_default=False,
     ),
 ]
 
 Profile = Annotated[str | None, _flag("--profile", "FILE", "From `barefaced enrol`. A bare face needs none.")]
+OwnerOnly = Annotated[
+    bool | None,
+    _flag("--owner-only/--any-wearer", None, "Whether a wearer must look like the profile to get its face."),
+]
 Rig = Annotated[str | None, _flag("--rig", "FILE", "From `barefaced calibrate`.")]
 Model = Annotated[str | None, _flag("--model", "FILE", "From `barefaced train`.")]
 HeadMounted = Annotated[bool | None, _flag("--head-mounted/--no-head-mounted", None, "The face fills the frame.")]

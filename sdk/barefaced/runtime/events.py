@@ -18,6 +18,7 @@ class Status(StrEnum):
     HEADSET_ON = "headset_on"
     HEADSET_OFF = "headset_off"
     ENROL_FIRST = "enrol_first"
+    STRANGER = "stranger"
     SOURCE_TROUBLE = "source_trouble"
     SOURCE_RECOVERED = "source_recovered"
     SINK_TROUBLE = "sink_trouble"
@@ -39,7 +40,7 @@ class Status(StrEnum):
     def needs_attention(self) -> bool:
         if self.startswith("eye"):
             return self not in (Status.EYE_RECOVERED, Status.EYE_MOUNT_FOUND)
-        return self.endswith("trouble") or self in (Status.ENROL_FIRST, Status.SINK_FAILED)
+        return self.endswith("trouble") or self in (Status.ENROL_FIRST, Status.STRANGER, Status.SINK_FAILED)
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class FaceWatcher:
 
     def __init__(self, *, enrolled: bool) -> None:
         self._enrolled = enrolled
-        self._worn = False
+        self._worn = self._stranger = False
         self._tracked: bool | None = None
 
     def changes(self, state: FaceState) -> Iterator[Event]:
@@ -76,7 +77,14 @@ class FaceWatcher:
                     "A headset is on, but there is no profile: enrol first. Take it off, run "
                     "`barefaced enrol SOURCE -o me.face`, and then add `--profile me.face`.",
                 )
-        explained = state.worn and not self._enrolled
+        if state.stranger and not self._stranger:
+            yield Event(
+                Status.STRANGER,
+                "The wearer does not look like the profile, so its face is not shown. Use your own profile; if this "
+                "is it, show your bare face for a moment, or add --any-wearer.",
+            )
+        self._stranger = state.stranger
+        explained = state.stranger or (state.worn and not self._enrolled)
         too_soon = self._tracked is None and state.time_s < FIRST_FACE_S
         if state.tracked and not self._tracked:
             self._tracked = True

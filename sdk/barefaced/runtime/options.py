@@ -19,6 +19,8 @@ class Options:
     """The face fills the frame, so it is not searched for."""
     face: Literal["largest", "central", "leftmost", "rightmost"] = "largest"
     """Which face to take when several are in view."""
+    owner_only: bool = True
+    """A wearer who does not look like the profile is not given its face."""
     model: TrainedModel | None = None
     """From `barefaced train`."""
     neutral: Neutral | Literal["clip"] | None = None

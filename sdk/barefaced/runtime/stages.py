@@ -97,7 +97,12 @@ class Stages:
 
         options = self.options
         return FaceTracker(
-            self.profile, models=self._models, rig=options.rig, head_mounted=options.head_mounted, face=options.face
+            self.profile,
+            models=self._models,
+            rig=options.rig,
+            head_mounted=options.head_mounted,
+            face=options.face,
+            owner_only=options.owner_only,
         )
 
     @cached_property
