@@ -166,7 +166,7 @@ class Settings(_Table, frozen=True):
 
         A mapping changes only the keys that it has, and None returns a key to its default.
         """
-        return checked(_merged(msgspec.to_builtins(self), msgspec.to_builtins(changes)))
+        return checked(_merged(msgspec.to_builtins(self), msgspec.to_builtins(changes, enc_hook=os.fspath)))
 
     def tunings(self) -> "dict[str, Tuning]":
         """As `Controls.tuning` takes it."""

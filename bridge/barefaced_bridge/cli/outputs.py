@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -106,6 +107,11 @@ class Outputs:
 
     def _take(self, path: Path) -> bridge.TakeRecorder:
         settings, takes = self._settings, self._settings.takes
+        stem, suffixes = os.path.realpath(path).casefold().removesuffix(".csv"), (".csv", ".mp4", ".json")
+        own = [stem + suffix for suffix in suffixes[: None if takes.video else 1]]
+        for other in self.files.replaced:
+            if os.path.realpath(other).casefold() in own:
+                raise SinkError(f"{other} would overwrite a file of the take {path}. Give each its own name.")
         return bridge.TakeRecorder(
             path,
             recording=not takes.wait,

@@ -50,7 +50,8 @@ def files_in(folder: Path, suffixes: frozenset[str]) -> tuple[Path, ...]:
     except OSError as error:
         raise SourceError(f"Cannot list {folder} ({error.strerror}). Give a folder that you can open.") from error
     if not found:
-        raise SourceError(f"{folder} holds no pictures. Give a folder of JPEG or PNG files, or name a video in it.")
+        fix = "or name a video in it" if suffixes == SUFFIXES else "or of videos; subfolders are not searched"
+        raise SourceError(f"{folder} holds no pictures. Give a folder of JPEG or PNG files, {fix}.")
     return tuple(sorted(found, key=lambda path: (re.sub(r"\d+", lambda n: n[0].zfill(20), path.name.lower()), path)))
 
 

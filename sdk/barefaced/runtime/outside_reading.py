@@ -27,8 +27,9 @@ def outside_reading(
     down, inward, outward, up = weights[LOOKS].reshape(2, 4).T
     if gaze is None:
         gaze = np.column_stack([(outward - inward) * [1, -1], up - down]) * FULL_LOOK
-    elif not any(BLENDSHAPES[index] in shapes for index in LOOKS):
+    gaze = gaze.clip(-_MOST_GAZE, _MOST_GAZE)
+    if not any(BLENDSHAPES[index] in shapes for index in LOOKS):
         weights[LOOKS] = looks_of(gaze)
     lids = [1 - weights[SHAPE[f"EyeBlink{side}"]] for side in SIDES]
     wides = [1 + _WIDE * weights[SHAPE[f"EyeWide{side}"]] for side in SIDES]
-    return OutsideReading(frozenset(regions), weights, np.multiply(lids, wides), gaze.clip(-_MOST_GAZE, _MOST_GAZE))
+    return OutsideReading(frozenset(regions), weights, np.multiply(lids, wides), gaze)

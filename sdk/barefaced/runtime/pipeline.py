@@ -49,7 +49,7 @@ class Pipeline:
     @property
     def _whole(self) -> bool:
         """Whether every frame is processed, by waiting where a live run would drop."""
-        return not (self._source.live or self.outside.trackers or any(outlet.live for outlet in self.outlets))
+        return not (self._source.live or any(outlet.live for outlet in self.outlets))
 
     def attach(self, outlet: Outlet) -> None:
         self.outlets = (*self.outlets, outlet)
@@ -70,7 +70,10 @@ class Pipeline:
         try:
             frames = self._source.frames(self._monitor)
             for frame in frames:
-                if whole := self._whole:
+                if self._stages.read_ahead(frame, self.stopping):
+                    pacer.reset()
+                    frame = replace(frame, arrived_s=time.perf_counter())
+                if (whole := self._whole) and not self.outside.trackers:  # Those speak of the present.
                     pacer.reset()
                 elif not self._source.live:
                     pacer.wait(frame.time_s)
@@ -125,7 +128,7 @@ class Pipeline:
         compute_s = self._time("tracking", started_s)
         if not with_expression:
             return Result(frame, state), compute_s
-        estimator, started_s = self._stages.estimator_for(frame, self.stopping), time.perf_counter()
+        estimator, started_s = self._stages.estimator_for(frame), time.perf_counter()
         return Result(frame, state, estimator.estimate(own, state)), compute_s + self._time("expression", started_s)
 
     def _next_frame(self, last: Result | None) -> Frame | None:

@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from barefaced.errors import SourceError
 from barefaced.runtime.controls import Steering
@@ -36,6 +37,7 @@ class Stages:
     given_synthesiser: Synthesiser | None
     with_eyes: bool = False
     _clips: dict[str, object] = field(default_factory=dict)
+    _medians: WeakKeyDictionary[Capture, Neutral | None] = field(default_factory=WeakKeyDictionary)
     _median: Neutral | None = None
 
     def prepare(self, needs: Needs) -> None:
@@ -45,18 +47,24 @@ class Stages:
             warm_up_eyes()
         _ = self.tracker, Needs.EXPRESSION in needs and self.estimator, Needs.IMAGE in needs and self.synthesiser
 
+    def read_ahead(self, frame: Frame, stopping: threading.Event) -> bool:
+        """Finds a clip's median before its first frame is let in, if that is wanted. Returns whether it did."""
+        # A lone picture is its own median, against which it would show no expression at all.
+        if self.options.neutral != "clip" or not (place := frame.place) or place.index or place.clip.frame_count == 1:
+            return False
+        from barefaced.expression.neutral import clip_neutral
+
+        self._medians[place.clip] = clip_neutral(self._first_pass(place.clip, stopping))
+        return True
+
     def tracker_for(self, frame: Frame) -> Tracker:
         self._enter("tracker", frame)
         self.steering.tracker(self.tracker)
         return self.tracker
 
-    def estimator_for(self, frame: Frame, stopping: threading.Event) -> Estimator:
-        if self._enter("estimator", frame) and self.options.neutral == "clip" and frame.place:
-            from barefaced.expression.neutral import clip_neutral
-
-            # A lone picture is its own median, against which it would show no expression at all.
-            clip = frame.place.clip
-            self._median = None if clip.frame_count == 1 else clip_neutral(self._first_pass(clip, stopping))
+    def estimator_for(self, frame: Frame) -> Estimator:
+        if self._enter("estimator", frame) and frame.place and self.options.neutral == "clip":
+            self._median = self._medians.get(frame.place.clip)
             vars(self).pop("estimator", None)
         self.steering.estimator(self.estimator)
         return self.estimator

@@ -8,8 +8,9 @@ from pathlib import Path
 import cv2
 import pytest
 
-from barefaced import VideoFile, animate, astronaut
+from barefaced import Rig, VideoFile, animate, astronaut
 from barefaced.runtime.stages import Stages
+from barefaced.tracking import tracker
 from barefaced_bridge import VideoRecorder
 from fakes import FakeStages, picture, record, result, write_clip
 
@@ -94,3 +95,22 @@ def test_a_real_face_gives_the_same_rows_alone_and_after_another(cli):
     assert rows("plain.csv") == [other], "a lone picture is not its own neutral"
     assert cli("run other.png --neutral other.png --csv own.csv")[0] == 0
     assert float(rows("own.csv")[0]["AU12"]) < 0.15
+
+
+def test_the_rule_chooses_between_two_real_faces(cli):
+    one = astronaut()
+    width = one.shape[1]
+    cv2.imwrite("two.png", cv2.hconcat([one[:, width // 4 : -width // 4], one[:, ::-1][:, width // 4 : -width // 4]]))
+    rolls = []
+    for rule in ("leftmost", "rightmost"):
+        assert cli(f"run two.png --face {rule} --csv a.csv")[0] == 0
+        rolls.append(float(rows("a.csv")[0]["HeadRoll"]))
+    assert rolls[0] * rolls[1] < 0, "she tilts one way, and her mirror image the other"
+
+
+def test_flags_reach_the_tracker(cli, monkeypatch):
+    asked = {}
+    monkeypatch.setattr(tracker, "FaceTracker", lambda profile, **options: asked.update(options) or FakeStages())
+    (rig := Rig()).save("a.rig")
+    assert cli("run clip.mkv --head-mounted --any-wearer --rig a.rig --stats a.json")[0] == 0
+    assert (asked["head_mounted"], asked["owner_only"], asked["rig"]) == (True, False, rig)

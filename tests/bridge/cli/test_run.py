@@ -3,6 +3,7 @@ import math
 import re
 import socket
 import wave
+from http.server import BaseHTTPRequestHandler
 from itertools import repeat, takewhile
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -92,6 +93,9 @@ def test_settings_supply_what_flags_leave_out(cli, folder, receiver):
         ("clip.mkv --csv old.csv --model old.csv", "is an input"),
         ("clip.mkv --csv old.csv --neutral absent.png", "absent.png"),
         ("clip.mkv --out a.mp4 --audio clip.mkv", "no sound"),
+        ("clip.mkv --take a.csv --csv a.csv", "file of the take"),
+        ("clip.mkv --take a.csv --take-video camera --out a.mp4", "file of the take"),
+        ("clip.mkv --whip nonsense", "WHIP"),
         ("clip.mkv --take takes --take-wait", "--commands"),
         ("clip.mkv --csv old.csv --rotate 45", "45 degrees"),
         ("clip.mkv --csv old.csv --settings old.csv", "not valid TOML"),
@@ -185,3 +189,18 @@ def test_a_command_and_a_tracker_reach_the_run(cli, free_port, receiver, monkeyp
 def test_a_port_that_is_taken_is_named(cli, receiver):
     status, (message,) = cli(f"run clip.mkv --csv a.csv --tracker steamlink={receiver.getsockname()[1]}")
     assert status == 1 and "Cannot listen for Steam Link" in message and not Path("a.csv").exists()
+
+
+def test_whip_gets_its_token_from_the_environment(cli, serve, monkeypatch):
+    tokens = []
+
+    def refuse(request):
+        tokens.append(request.headers["Authorization"])
+        request.send_error(503)
+
+    frames = takewhile(lambda _: not tokens, repeat(pictures(1)[0], 900))
+    monkeypatch.setattr(BaseHTTPRequestHandler, "do_POST", refuse, raising=False)
+    monkeypatch.setattr(inputs, "source_from", lambda *_: Arrays(frames))
+    monkeypatch.setenv("BAREFACED_WHIP_TOKEN", "secret")
+    cli(f"run x --whip {serve(refuse)}/face/whip")
+    assert tokens[:1] == ["Bearer secret"]
