@@ -61,10 +61,14 @@ def spread(values: Floats, weights: Floats) -> Floats:
 def _pull(weighted: Floats, weights: Floats) -> Floats:
     if max(weights.shape) <= 4:
         return np.full_like(weighted, weighted.sum((0, 1)) / (weights.sum() + 1e-9))
-    coarse = cv2.pyrDown(weights)
+    coarse = _halved(weights)
     boost = np.minimum(2, 1 / (coarse + np.float32(1e-9)))
-    filled = _pull(times(cv2.pyrDown(weighted), boost), coarse * boost)
+    filled = _pull(times(_halved(weighted), boost), coarse * boost)
     return cv2.add(weighted, times(cv2.resize(filled, weights.shape[::-1]), 1 - weights))
+
+
+def _halved(values: Floats) -> Floats:
+    return cv2.blur(cv2.resize(values, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), (3, 3))
 
 
 def sample(values: Floats, points: Floats) -> Floats:

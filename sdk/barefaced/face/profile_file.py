@@ -21,6 +21,7 @@ from barefaced.face.views import View
 
 FORMAT, VERSION = "barefaced-profile", 1
 _MOST_BYTES, _MOST_VIEWS, _LARGEST_VIEW, _LARGEST_ROOM = 256 << 20, 256, 1024, 8192
+_STRANGEST_MM = 90
 _DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, OSError, RuntimeError)
 
 
@@ -106,9 +107,9 @@ def _profile(archive: zipfile.ZipFile, count: int) -> Profile:
     views = [View(picture(f"view{i}", _LARGEST_VIEW), Pose.from_matrix(cameras[i]), landmarks[i]) for i in range(count)]
     if any(view.image.shape[0] != view.image.shape[1] or view.pose.px_per_mm < 0.1 for view in views):
         raise ValueError("a view is not as it was written")
-    return Profile(
-        head=numbers("head", *head_prior().mean.shape),
-        neutral=numbers("neutral", LANDMARKS, 3),
-        views=tuple(views),
-        room=picture("room", _LARGEST_ROOM),
-    )
+    prior = head_prior()
+    head, neutral = numbers("head", *prior.mean.shape), numbers("neutral", LANDMARKS, 3)
+    strays = [head - prior.mean, *(shape - prior.reading for shape in (neutral, *(view.shape for view in views)))]
+    if max(abs(stray).max() for stray in strays) > _STRANGEST_MM:
+        raise ValueError("a shape is not a face's")
+    return Profile(head, neutral, tuple(views), picture("room", _LARGEST_ROOM))

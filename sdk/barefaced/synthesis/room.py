@@ -62,14 +62,15 @@ class Room:
         agree = both * (cv2.transform(abs(change - usual), _MEAN) < 2 * _CHANGED)
         drift = usual + average(change - usual, agree * (cv2.transform(abs(change - usual), _MEAN) < _CHANGED), 6, 0.02)
         wrong = both * np.maximum(1 - agree, cv2.transform(abs(change - drift), _MEAN) > _CHANGED)
-        # Where much of what can be checked is wrong, so is what lies near it and cannot be.
-        stale = np.maximum(
-            wrong, known * (average(wrong, both, 3, 0.02) > 0.45) if wrong.sum() < 0.45 * both.sum() + 1 else known
-        )
-        known *= 1 - stale
+        if wrong.sum() > 0.4 * both.sum():  # Another room, or the camera has moved.
+            self.known[:] = 0
+            known, stale, drift = 0 * known, 0 * known, 0 * drift
+        else:  # Where much of what can be checked is wrong, so is what lies near it and cannot be.
+            stale = np.maximum(wrong, known * (average(wrong, both, 3, 0.02) > 0.45))
+            known *= 1 - stale
         _learn(image, invert(crop), stale, clear * (1 - known), drift, self.plate, self.known)
 
-        drift = drift + average(change - drift, both * (1 - stale), 1.5, 0.05)  # So that the plate meets the camera.
+        drift = drift + average(change - drift, both * known, 1.5, 0.05)  # So that the plate meets the camera.
         guess = spread(times(live, clear) + times(plate + drift, known * (1 - clear)), np.maximum(clear, known))
         known = ramp(blur(known, 0.6), 0.75, 0.98)
         return Backdrop(self.plate, cv2.merge([times(drift, known) + times(guess, 1 - known), known]), crop)
@@ -110,9 +111,10 @@ def _match(before: Image, now: Image) -> Floats | None:
     room = small[0][..., 3]
     if greys[0].shape == greys[1].shape and room.any() and np.quantile(cv2.absdiff(*greys)[room > 0], 0.75) < 6:
         return chain(resizing(1 / zooms[1]), resizing(zooms[0]))
+    not_the_person = ((room > 0) | ~room.any(0)).view(np.uint8)
     finder = cv2.ORB.create(400, nlevels=3, fastThreshold=10, edgeThreshold=15)
     (old, old_codes), (new, new_codes) = (
-        finder.detectAndCompute(greys[0], None),
+        finder.detectAndCompute(greys[0], not_the_person),
         finder.detectAndCompute(greys[1], None),
     )
     if min(len(old), len(new)) < 12:

@@ -18,7 +18,7 @@ from barefaced.face.state import Origin, Region
 from barefaced.face.views import Chooser, describe, emphasis
 from barefaced.tracking.idle import IdleEyes
 
-_HANDOVER_S, _LEARNING_S = 0.25, 15.0
+_HANDOVER_S, _LEARNING_S = 0.25, 60.0
 _FULL_SMILE_MM = 16.0
 _GUESS = Region(Origin.INFERRED, 0.0)
 
@@ -63,7 +63,7 @@ class UpperFaceFiller:
             [SHAPE[name + side] for name in ("CheekSquint", "EyeSquint") for side in SIDES]
         ].sum(0)
         self._ahead, self.recentring = np.zeros((2, 2)), False
-        self._first_rises: Floats | None = None
+        self._brow_zero, self._watched_s = np.zeros(2), 0.7
         self._handovers = [_Handover() for _ in range(3)]
 
     def fill(
@@ -86,11 +86,10 @@ class UpperFaceFiller:
         # Each camera's idea of straight ahead is a little off, and the difference would show as a squint.
         looks = np.mean([eye.gaze for eye in seeing], axis=0) + vergence if seeing else None
         if rises is not None:
-            # A camera takes the first brow that it sees to be at rest, until it has seen more.
-            if self._first_rises is None:
-                self._first_rises = guesses[2] - rest_mm - rises
-            self._first_rises = self._first_rises * np.exp(-elapsed_s / _LEARNING_S)
-            rises = rises + self._first_rises
+            # A camera takes the first brow that it sees to be at rest. Over time, brows are where they usually are.
+            self._watched_s = min(self._watched_s + elapsed_s, _LEARNING_S)
+            self._brow_zero += (rises - (guesses[2] - rest_mm) - self._brow_zero) * (elapsed_s / self._watched_s)
+            rises = rises - self._brow_zero
         camera = Region(Origin.EYE_CAMERA, sum(eye.confidence for eye in seeing) / 2)
         eyes, brows = _GUESS if lids is None else camera, _GUESS if rises is None else camera
         if outside and "eyes" in outside.regions:

@@ -1,0 +1,172 @@
+"""Times Barefaced beside MediaPipe's Face Landmarker, on the same frames in the same run.
+
+    python tools/benchmark_speed.py PEER_PYTHON [PART...]
+
+PEER_PYTHON is the interpreter of an environment with `mediapipe` and `av` in it; it is run with no network. The parts
+are bare, worn, sizes, live, start and enrol. Run it on Linux, on a quiet machine.
+"""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import chain, cycle, islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from barefaced import Arrays, ExpressionEstimator, FaceState, FaceTracker, Monitor, Result, VideoFile
+from barefaced_bridge import VideoRecorder
+from corpus import DATA, SHARED, video_frames
+
+SCENES = DATA / "scenes"
+BAREFACED = [sys.executable, "-m", "barefaced_bridge"]
+
+
+class Bench:
+    def __init__(self, peer, folder):
+        self.peer_python, self.folder = peer, folder
+        self.udp = socket.socket(type=socket.SOCK_DGRAM)
+        self.udp.bind(("127.0.0.1", 0))
+        self.livelink = ["--livelink", f"127.0.0.1:{self.udp.getsockname()[1]}"]
+
+    def peer_ms(self, video):
+        script, bundle = Path(__file__).with_name("peer_speed.py"), SHARED / "models" / "face_landmarker.task"
+        command = ["unshare", "-n", self.peer_python, script, bundle, video]
+        return float(subprocess.run(command, capture_output=True, check=True).stdout)
+
+    def command(self, *arguments):
+        """Seconds on the clock, seconds of processor time, and the most megabytes."""
+        began = time.perf_counter()
+        process = subprocess.Popen(
+            [*BAREFACED, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise RuntimeError(f"barefaced {arguments} failed")
+        return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+    def run(self, *arguments):
+        _, cpu_s, megabytes = self.command("run", *arguments, "--stats", self.folder / "stats.json")
+        stats = json.loads((self.folder / "stats.json").read_text())
+        return stats | {"process_ms": 1000 * cpu_s / stats["frames"], "megabytes": megabytes}
+
+    def profile(self, scene):
+        if not (path := self.folder / f"{scene}.face").exists():
+            self.command("enrol", SCENES / scene / "enrol.mp4", "-o", path)
+        return ["--profile", path]
+
+    def clip(self, name, source, count=300, fps=30, change=lambda image: image):
+        """The source, played to and fro."""
+        path, images = self.folder / f"{name}.mp4", [change(image) for image in islice(video_frames(source), count)]
+        video = VideoRecorder(path)
+        video.open(Monitor(), fps)
+        for frame in Arrays(islice(cycle(chain(images, reversed(images))), count), fps=fps):
+            video.send(Result(frame, FaceState(frame.time_s), image=frame.image))
+        video.close()
+        return path
+
+    def eyes(self, scene, **options):
+        def vga(image):
+            return cv2.copyMakeBorder(cv2.resize(image, (480, 480)), 0, 0, 80, 80, cv2.BORDER_REPLICATE)
+
+        left, right = (self.clip(s, SCENES / scene / f"eye_{s}.mp4", change=vga, **options) for s in ("left", "right"))
+        return ["--eye-left", left, "--eye-right", right]
+
+
+def bare(bench):
+    for name in ("p02b", "p03", "p04a", "p06", "p07"):
+        video = DATA / "faces" / f"{name}.mp4"
+        frames, tracker, estimator = list(islice(VideoFile(video), 150)), FaceTracker(), ExpressionEstimator()
+        began = time.perf_counter()
+        for frame in frames:
+            estimator.estimate(frame, tracker.track(frame))
+        sdk, peer = (time.perf_counter() - began) / len(frames) * 1000, bench.peer_ms(video)
+        cli = bench.run(video, "--csv", bench.folder / "out.csv")["compute_ms"]["mean"]
+        print(
+            f"bare {name}: peer {peer:.1f} ms; SDK {sdk:.1f} ms, {sdk / peer:.2f}x; run {cli:.1f} ms, {cli / peer:.2f}x"
+        )
+
+
+def worn(bench):
+    for scene in ("s3", "s5"):
+        peer, video = bench.peer_ms(SCENES / scene / "truth.mp4"), bench.clip("face", SCENES / scene / "face.mp4")
+        for label, eyes in (("face camera", []), ("eye cameras", bench.eyes(scene))):
+            outputs = ["--out", bench.folder / "out.mp4", "--csv", bench.folder / "out.csv"]
+            stats = bench.run(video, *bench.profile(scene), *eyes, *outputs)
+            mean, stages = stats["compute_ms"]["mean"], ("tracking", "expression", "synthesis")
+            print(
+                f"worn {scene}, {label}: peer {peer:.1f} ms; {mean:.1f} ms, {mean / peer:.2f}x;",
+                *(f"{stage} {stats[stage + '_ms']['mean']:.1f}," for stage in stages),
+                f"whole process {stats['process_ms']:.1f} ms, {stats['megabytes']:.0f} MB",
+            )
+
+
+def sizes(bench):
+    for width, height in ((800, 720), (1920, 1080), (3840, 2160)):
+
+        def padded(image, width=width, height=height):
+            return cv2.copyMakeBorder(image, height - 720, 0, 0, width - 800, cv2.BORDER_REPLICATE)
+
+        video = bench.clip("padded", SCENES / "s5" / "face.mp4", 60, change=padded)
+        stats = bench.run(video, *bench.profile("s5"), "--out", bench.folder / "out.mp4")
+        print(f"the same face in {width}x{height}: median {stats['compute_ms']['p50']:.1f} ms")
+
+
+def live(bench):
+    for fps, with_eyes in ((30, False), (30, True), (60, False)):
+        video = bench.clip("face", SCENES / "s3" / "face.mp4", 10 * fps, fps)
+        eyes = bench.eyes("s3", count=10 * fps, fps=fps) if with_eyes else []
+        stats = bench.run(video, *bench.profile("s3"), *eyes, *bench.livelink, "--out", bench.folder / "out.mp4")
+        curves = next(times for sink, times in stats["sink_latency_ms"].items() if "Link" in sink)
+        print(
+            f"live 1280x960 at {fps} fps{', eye cameras' * with_eyes}: dropped {stats['dropped']} of {10 * fps};",
+            f"p99 compute {stats['compute_ms']['p99']:.1f} ms, to Live Link {curves['p99']:.1f} ms,",
+            f"to the picture {stats['latency_ms']['p99']:.1f} ms; {stats['megabytes']:.0f} MB",
+        )
+
+
+def start(bench):
+    print(f"--help: {np.median([bench.command('--help')[0] for _ in range(5)]):.2f} s")
+    for label, arguments in (("bare", []), ("worn", bench.profile("s5"))):
+        video = SCENES / "s5" / ("face.mp4" if arguments else "truth.mp4")
+        with socket.socket(type=socket.SOCK_DGRAM) as udp:
+            udp.bind(("127.0.0.1", 0))
+            outputs, began = (
+                ["--livelink", f"127.0.0.1:{udp.getsockname()[1]}", "--out", bench.folder / "out.mp4"],
+                time.perf_counter(),
+            )
+            with subprocess.Popen(
+                [*BAREFACED, "run", video, *arguments, *outputs], stderr=subprocess.DEVNULL
+            ) as process:
+                udp.settimeout(120)
+                udp.recv(2000)
+                print(f"launch to first output, {label}: {time.perf_counter() - began:.2f} s")
+                process.terminate()
+
+
+def enrol(bench):
+    for seconds in (30, 300):
+        video, profile = bench.clip("long", DATA / "faces" / "p03.mp4", 30 * seconds), bench.folder / "long.face"
+        clock_s, _, megabytes = bench.command("enrol", video, "-o", profile)
+        print(
+            f"enrol {seconds} s of 720p: {clock_s:.1f} s, {megabytes:.0f} MB; profile {profile.stat().st_size / 1e6:.0f} MB"
+        )
+
+
+def main(peer, *names):
+    cv2.setNumThreads(1)
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(peer, Path(folder))
+        for part in (bare, worn, sizes, live, start, enrol):
+            if part.__name__ in names or not names:
+                part(bench)
+                sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
