@@ -21,9 +21,11 @@ _SET_UP = {
     "darwin": "Install OBS Studio 30 or later, start and stop its virtual camera once, approve the system extension "
     "in System Settings, and restart.",
 }
+_SHARE = "Close the program that feeds it, or load v4l2loopback with devices=2."
+_DRIVER = Path("/sys/module/v4l2loopback")
 _FIXES = {
     "permission": "Run `sudo usermod -aG video $USER`, and log in again.",
-    "in use": "Close the program that feeds it, or load v4l2loopback with devices=2.",
+    "in use": _SHARE,
     "not a video output device": "Name a v4l2loopback device that no other program feeds, or name none.",
     "could not be started": "Stop the virtual camera in OBS, and any other copy of Barefaced: only one can feed it.",
 }
@@ -99,6 +101,8 @@ def explain(failure: str, platform: str) -> str:
     lines = [line.partition("backend: ")[2] or line for line in failure.splitlines()] or ["no driver"]
     known = ((line, fix) for line in lines for symptom, fix in _FIXES.items() if symptom in line.lower())
     cause, fix = next(known, (lines[0], _SET_UP.get(platform, _SET_UP["linux"])))
+    if "no v4l2 loopback device" in cause.lower() and _DRIVER.exists():  # The search skips devices that it cannot use.
+        cause, fix = "its driver is loaded, but no device is free", f"{_SHARE} You must also be in the group video."
     return f"The virtual camera is not available ({cause.split('. ')[0].rstrip('.!')}). {fix}"
 
 

@@ -10,7 +10,7 @@ import pytest
 import pyvirtualcam
 
 from barefaced import CameraInfo, Monitor, SinkError
-from barefaced_bridge import VirtualCamera, standby
+from barefaced_bridge import VirtualCamera, standby, virtual_camera
 from barefaced_bridge.virtual_camera import explain
 from fakes import record, replace_stages, result, wait_until, write_clip
 
@@ -38,7 +38,8 @@ class Driver:
 
 
 @pytest.fixture
-def driver(monkeypatch) -> Driver:
+def driver(monkeypatch, tmp_path) -> Driver:
+    monkeypatch.setattr(virtual_camera, "_DRIVER", tmp_path / "v4l2loopback")
     monkeypatch.setattr(pyvirtualcam.camera, "BACKENDS", {"test": (driver := Driver())})
     return driver
 
@@ -81,6 +82,13 @@ def test_a_driver_that_is_missing_fails_the_opening(driver):
     with pytest.raises(
         SinkError, match=r"not available \(No v4l2 loopback device found at /dev/video\[0-99\]\)\. Inst"
     ):
+        record(VirtualCamera(), [])
+
+
+def test_a_driver_that_is_loaded_but_taken_is_not_called_missing(driver, tmp_path):
+    driver.failure = "No v4l2 loopback device found at /dev/video[0-99]. Did you run 'modprobe v4l2loopback'?"
+    (tmp_path / "v4l2loopback").mkdir()
+    with pytest.raises(SinkError, match="Close the program that feeds it"):
         record(VirtualCamera(), [])
 
 

@@ -17,23 +17,17 @@ from aiortc import (
     RTCRtpSender,
     RTCSessionDescription,
 )
-from aiortc.sdp import SessionDescription
 
-from barefaced import BarefacedError
 from barefaced_bridge.webrtc import internals
 from barefaced_bridge.webrtc.encoder import VideoEncoder
 from barefaced_bridge.webrtc.feed import Feed
-from barefaced_bridge.webrtc.settings import MediaSettings, is_loopback
+from barefaced_bridge.webrtc.sdp import NegotiationError, codec_of, kinds_of, screened
+from barefaced_bridge.webrtc.settings import MediaSettings
 from barefaced_bridge.webrtc.tracks import PictureTrack, SoundTrack, ticks
 
 CONNECT_S = 20.0
 SILENCE_S = 8.0
 """A living peer answers a consent check every 6 s at most. aioice by itself would wait 30 s."""
-_MAX_CANDIDATES = 64
-
-
-class NegotiationError(BarefacedError):
-    """The other end's offer or answer cannot be used."""
 
 
 class Peer:
@@ -51,7 +45,7 @@ class Peer:
 
     async def answer(self, offer: str, *, two_way: bool) -> str:
         """Raises `NegotiationError`."""
-        kinds = _kinds(offer)
+        kinds = kinds_of(offer)
         self._add_tracks("sendrecv" if two_way else "sendonly", sound="audio" in kinds)
         await self._hear(offer, "offer")
         offered = re.search(rf"^a=extmap:([1-9][0-9]?) {re.escape(internals.PLAYOUT_DELAY)}", offer, re.MULTILINE)
@@ -71,7 +65,7 @@ class Peer:
 
     async def accept(self, answer: str) -> None:
         """Raises `NegotiationError`."""
-        _kinds(answer)
+        kinds_of(answer)
         self._choose_encoder(answer)
         await self._hear(answer, "answer")
 
@@ -122,7 +116,7 @@ class Peer:
 
     async def _hear(self, sdp: str, kind: str) -> None:
         try:
-            await self.connection.setRemoteDescription(RTCSessionDescription(self._screened(sdp), kind))
+            await self.connection.setRemoteDescription(RTCSessionDescription(screened(sdp, local=self._local), kind))
         except Exception as error:  # aiortc answers odd SDP with any exception at all.
             raise NegotiationError(
                 f"The {kind} is incomplete. It needs ICE, DTLS, rtcp-mux, and H.264 or VP8."
@@ -134,27 +128,8 @@ class Peer:
         await self.connection.setLocalDescription()
         return self.connection.localDescription.sdp
 
-    def _screened(self, sdp: str) -> str:
-        """Drops candidates that would start multicast DNS or leave loopback. Such a peer is found when it knocks."""
-        kept, room = [], _MAX_CANDIDATES
-        for line in sdp.splitlines():
-            if line.startswith("a=candidate:"):
-                host = line.split()[4]
-                if not (room and (is_loopback(host) if self._local else re.fullmatch(r"[0-9A-Fa-f:.]+", host))):
-                    continue
-                room -= 1
-            if line != "a=end-of-candidates":
-                kept.append(line + "\r\n")
-        return "".join(kept)
-
     def _choose_encoder(self, answer: str) -> None:
-        video = next(media for media in SessionDescription.parse(answer).media if media.kind == "video")
-        names = [name for codec in video.rtp.codecs if (name := codec.name.lower()) in ("h264", "vp8")]
-        if not (names and video.port):
-            raise NegotiationError("The other end takes neither H.264 nor VP8. Enable one of them there.")
-        if video.direction == "inactive":
-            raise NegotiationError("The other end will not receive video. Its video section should be recvonly.")
-        encoder = VideoEncoder(names[0], self._settings, adaptive=not self._local, keyframe_s=self._keyframe_s)
+        encoder = VideoEncoder(codec_of(answer), self._settings, adaptive=not self._local, keyframe_s=self._keyframe_s)
         internals.use_encoder(self._video.sender, encoder)
         self._resources.callback(encoder.reset)
 
@@ -168,22 +143,3 @@ class Peer:
                 if channel.readyState == "open" and not channel.bufferedAmount:
                     rtp = None if self._rtp_offset is None else (ticks(curves.arrived_s) + self._rtp_offset) % 2**32
                     channel.send(msgspec.json.encode({**curves.message, "rtp_timestamp": rtp}).decode())
-
-
-def _kinds(sdp: str) -> list[str]:
-    """What a description carries, if that is one video, at most one of each other kind, and all on one transport."""
-    try:
-        description = SessionDescription.parse(sdp)
-    except Exception as error:
-        raise NegotiationError("That is not SDP. Send a WebRTC session description.") from error
-    kinds = [media.kind for media in description.media]
-    if "video" not in kinds or len(set(kinds)) < len(kinds) or set(kinds) - {"video", "audio", "application"}:
-        raise NegotiationError("The SDP must have one video section, and at most one each for audio and data.")
-    if not any(media.dtls and media.dtls.fingerprints for media in description.media):
-        raise NegotiationError("The SDP is incomplete. It needs a DTLS fingerprint.")
-    mids = {media.rtp.muxId for media in description.media if media.port}
-    if len(kinds) > 1 and not any(
-        group.semantic == "BUNDLE" and mids <= set(group.items) for group in description.group
-    ):
-        raise NegotiationError("The SDP's sections are not bundled. Use the max-bundle policy.")
-    return kinds

@@ -9,12 +9,12 @@ from aiohttp import web
 from barefaced_bridge.webrtc.feed import Feed
 from barefaced_bridge.webrtc.gate import ROLE, Role, new_token
 from barefaced_bridge.webrtc.guest import Guest
-from barefaced_bridge.webrtc.peer import NegotiationError, Peer
+from barefaced_bridge.webrtc.peer import Peer
+from barefaced_bridge.webrtc.sdp import MAX_BYTES, NegotiationError
 from barefaced_bridge.webrtc.settings import MediaSettings
 
 log = logging.getLogger(__name__)
 
-MAX_OFFER_BYTES = 65536
 BODY_S = 5.0
 _HOST_STREAMS = 8
 """The host's pages have places of their own, so that viewers can never crowd them out."""
@@ -106,15 +106,13 @@ async def _read_offer(request: web.Request) -> str:
     body = bytearray()
     try:
         async with asyncio.timeout(BODY_S):
-            while max(len(body), request.content_length or 0) <= MAX_OFFER_BYTES:
+            while max(len(body), request.content_length or 0) <= MAX_BYTES:
                 if not (piece := await request.content.readany()):
                     return body.decode("utf-8", "replace")
                 body += piece
     except (TimeoutError, ConnectionError, web.RequestPayloadError) as error:
         raise web.HTTPRequestTimeout(text="The offer did not arrive whole. Send it again.") from error
-    raise web.HTTPRequestEntityTooLarge(
-        MAX_OFFER_BYTES, len(body), text="The offer is too large. Keep it under 64 KiB."
-    )
+    raise web.HTTPRequestEntityTooLarge(MAX_BYTES, len(body), text="The offer is too large. Keep it under 64 KiB.")
 
 
 def _busy(text: str) -> web.HTTPException:

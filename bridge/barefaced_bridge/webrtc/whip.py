@@ -12,8 +12,8 @@ from yarl import URL
 from barefaced import BarefacedError, Monitor, Result, SinkError
 from barefaced_bridge.audio.base import Audio
 from barefaced_bridge.webrtc.feed import Feed, PictureSink
-from barefaced_bridge.webrtc.peer import NegotiationError, Peer
-from barefaced_bridge.webrtc.sessions import MAX_OFFER_BYTES
+from barefaced_bridge.webrtc.peer import Peer
+from barefaced_bridge.webrtc.sdp import MAX_BYTES, NegotiationError
 from barefaced_bridge.webrtc.settings import MediaSettings, is_loopback
 
 log = logging.getLogger(__name__)
@@ -144,7 +144,7 @@ class Whip(PictureSink):
 
 async def _read_answer(response: aiohttp.ClientResponse) -> str:
     try:
-        await response.content.readexactly(MAX_OFFER_BYTES)
+        await response.content.readexactly(MAX_BYTES)
     except asyncio.IncompleteReadError as whole:
         return whole.partial.decode("utf-8", "replace")
     raise NegotiationError("The server's answer is too large to be SDP. Check the address.")

@@ -91,6 +91,12 @@ async def test_a_full_house_refuses_until_someone_leaves_but_never_the_host(star
     assert (await post_offer(url, token, offer))[0] == 201
 
 
+async def test_an_offer_may_leave_its_direction_unsaid(start, viewer):
+    server, offer = await start(), (await viewer().offer()).replace("a=recvonly\r\n", "")
+    status, answer, _ = await post_offer(f"{server.url}/whep", server.token("watch"), offer)
+    assert status == 201 and answer.count("a=sendonly") == 2
+
+
 async def test_a_call_takes_one_guest(start, viewer):
     server, offer = await start(), await viewer().offer()
     replies = await asyncio.gather(*(post_offer(f"{server.url}/whep/call", server.token("call"), offer) for _ in "ab"))
@@ -133,6 +139,7 @@ async def test_revoking_a_link_ends_its_sessions_and_its_token(start, viewer):
         (lambda sdp: "v=0\r\nm=video nonsense\r\n", 400, "not SDP"),
         (lambda sdp: sdp + sdp[sdp.index("m=video") :], 400, "at most one"),
         (lambda sdp: re.sub("a=group.*\n", "", sdp), 400, "max-bundle"),
+        (lambda sdp: re.sub("m=audio.*\n", "", sdp), 400, "one mid"),
         (lambda sdp: re.sub("a=ice-pwd.*\n", "", sdp), 400, "incomplete"),
         (lambda sdp: re.sub("a=fingerprint.*\n", "", sdp), 400, "incomplete"),
         (lambda sdp: re.sub("VP8|H264", "AV1", sdp), 400, "neither H.264 nor VP8"),

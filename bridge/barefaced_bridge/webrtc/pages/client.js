@@ -68,6 +68,9 @@ export async function connect(endpoint, { token: bearer = token, send, onCurves 
     const { transport } = connection.getReceivers()[0];
     transport.onstatechange = () => transport.state === "closed" && close();
     if (!(await Promise.race([connected, ended, pause(20000)]))) {
+      if (!/^a=candidate/m.test(connection.localDescription.sdp)) {
+        throw new Error("This browser needs a network adapter for video. Connect to any network; no internet is needed.");
+      }
       throw new Error("The picture cannot get through. The host may need to allow network media, or name a TURN server.");
     }
   } catch (error) {
