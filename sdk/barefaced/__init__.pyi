@@ -34,6 +34,7 @@ from .errors import ProfileError as ProfileError
 from .errors import SinkError as SinkError
 from .errors import SourceError as SourceError
 from .expression.appearance import appearance_of as appearance_of
+from .expression.coding import FULL_LOOK as FULL_LOOK
 from .expression.descriptor import FeatureSet as FeatureSet
 from .expression.errors import DatasetError as DatasetError
 from .expression.errors import TuningError as TuningError
@@ -86,7 +87,6 @@ from .runtime.events import Event as Event
 from .runtime.events import Status as Status
 from .runtime.eye_watcher import EyeWatcher as EyeWatcher
 from .runtime.options import Options as Options
-from .runtime.outside_reading import FULL_LOOK as FULL_LOOK
 from .runtime.outside_reading import outside_reading as outside_reading
 from .runtime.paths import check_outputs as check_outputs
 from .runtime.protocols import Estimator as Estimator

@@ -39,7 +39,8 @@ LOOKS = np.array([SHAPE[f"EyeLook{way}{side}"] for side in SIDES for way in ("Do
 
 _PAIRS = np.array([np.flatnonzero(row)[[0, -1]] if row.any() else [0, 0] for row in SHOWS])
 _SIDED = _PAIRS[[UNIT[name[:4]] for name in SIDED_UNITS[::2]]].ravel()
-_FULL_LOOK = 0.6  # Radians of gaze at a weight of 1, as iPhones send it.
+FULL_LOOK = 0.6
+"""Radians of gaze at a weight of 1, as iPhones send it."""
 _FULL_GAP_MM = 12.0
 _FULL_BROW_MM = 8.0
 
@@ -62,5 +63,5 @@ def sides_of(shapes: Floats, inner_brows_mm: Floats) -> Floats:
 
 def looks_of(gaze: Floats) -> Floats:
     """The shapes at `LOOKS`, from the yaw and pitch of each eye."""
-    (left, left_up), (right, right_up) = (gaze / _FULL_LOOK).tolist()
+    (left, left_up), (right, right_up) = (gaze / FULL_LOOK).tolist()
     return np.array([-left_up, -left, left, left_up, -right_up, right, -right, right_up]).clip(0, 1)

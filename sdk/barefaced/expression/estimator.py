@@ -12,6 +12,7 @@ from barefaced.expression.default_model import DefaultModel
 from barefaced.expression.descriptor import describe
 from barefaced.expression.hog import SIZE
 from barefaced.expression.neutral import Neutral
+from barefaced.expression.outside import outside_regions, overruled
 from barefaced.expression.resting import RestingFace
 from barefaced.expression.smoothing import Smoother
 from barefaced.expression.trained_model import TrainedModel
@@ -72,7 +73,7 @@ class ExpressionEstimator:
         self._tuner = Tuner(tuning)
 
     def estimate(self, frame: Frame, state: FaceState) -> Expression:
-        """While the face is lost, the values ease to rest."""
+        """While the face is lost, the values ease to rest, except where an outside tracker supplies them."""
         elapsed_s, self._time_s = abs(state.time_s - self._time_s), state.time_s
         if state.pose is None or state.landmarks is None:
             self._values = self._values * np.exp(-elapsed_s / _EASE_S)
@@ -80,12 +81,13 @@ class ExpressionEstimator:
         else:
             read = self._read(frame, state, state.pose, state.pose.unproject(state.landmarks), elapsed_s)
             self._values = self._smoother.apply(read, elapsed_s)
+        self._values = overruled(self._values, frame, state)
         values = iter(self._tuner.apply(self._values).tolist())
         units, sides, shapes, rotations = (
             dict(zip(names, values, strict=False)) for names in (ACTION_UNITS, SIDED_UNITS, BLENDSHAPES, ROTATIONS)
         )
         seen = (name for name in ("eyes", "brows", "mouth") if getattr(state, name).source is not Origin.INFERRED)
-        measured = _units_in(tuple(seen) if state.tracked else ())
+        measured = _units_in(tuple(seen) if state.tracked else outside_regions(state))
         return Expression(state.time_s, state.tracked, units, shapes, rotations, measured, sides)
 
     def _read(self, frame: Frame, state: FaceState, pose: Pose, shape: Floats, elapsed_s: float) -> Floats:

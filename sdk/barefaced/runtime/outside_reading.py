@@ -4,13 +4,11 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from barefaced.expression.coding import LOOKS, looks_of
+from barefaced.expression.coding import FULL_LOOK, LOOKS, looks_of
 from barefaced.face.arrays import Floats
 from barefaced.face.names import BLENDSHAPES, SHAPE, SIDES
 from barefaced.face.outside import OutsideReading, RegionName
 
-FULL_LOOK = 0.6
-"""Radians of gaze at a weight of 1."""
 _WIDE = 0.4
 """How much further than at rest the lids part, at a weight of 1."""
 _MOST_GAZE = 1.0
