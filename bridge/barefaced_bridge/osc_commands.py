@@ -1,10 +1,8 @@
 """Commands over OSC, for a wearer who cannot reach the keyboard. docs/osc.md lists the addresses."""
 
 import logging
-import socket
-import threading
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Self, TypeAlias
 
 from pythonosc import osc_message
@@ -14,13 +12,13 @@ from barefaced import BarefacedError
 from barefaced_bridge.osc import check_prefix
 from barefaced_bridge.osc_wire import unbundled
 from barefaced_bridge.ports import Target
+from barefaced_bridge.udp_listener import receiving
 
 log = logging.getLogger(__name__)
 
 Action: TypeAlias = Callable[[], object]
 
 _COMMANDS = ("neutral", "recentre", "head/zero", "pause", "resume", "take/start", "take/stop")
-_POLL_S = 0.1
 
 
 class CommandError(BarefacedError):
@@ -59,23 +57,13 @@ class OscCommands:
         self._resources = ExitStack()
 
     def __enter__(self) -> Self:
-        with ExitStack() as resources:
-            family = socket.AF_INET6 if ":" in self.target.host else socket.AF_INET
-            try:
-                port = resources.enter_context(socket.socket(family, socket.SOCK_DGRAM))
-                port.bind((self.target.host, self.target.port))
-            except OSError as error:
-                raise CommandError(
-                    f"Cannot listen for OSC commands on {self.target.address} ({error.strerror}). Choose a free port, "
-                    "on an address of this machine."
-                ) from error
-            port.settimeout(_POLL_S)
-            stopping = threading.Event()
-            thread = threading.Thread(target=self._listen, args=(port, stopping), name="OSC commands", daemon=True)
-            thread.start()
-            resources.callback(thread.join)
-            resources.callback(stopping.set)
-            self._resources = resources.pop_all()
+        try:
+            self._resources.enter_context(receiving(self.target, self.handle))
+        except OSError as error:
+            raise CommandError(
+                f"Cannot listen for OSC commands on {self.target.address} ({error.strerror}). Choose a free port, "
+                "on an address of this machine."
+            ) from error
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -99,11 +87,6 @@ class OscCommands:
         self.ignored += len(messages) - len(calls)
         for command, arguments in calls:
             self._obey(command, arguments[0] if arguments else True)
-
-    def _listen(self, port: socket.socket, stopping: threading.Event) -> None:
-        while not stopping.is_set():
-            with suppress(TimeoutError):
-                self.handle(port.recv(65536))
 
     def _obey(self, command: str, argument: object) -> None:
         if argument == 0:  # A button's release, or a switch turned off.

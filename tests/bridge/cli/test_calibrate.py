@@ -1,4 +1,3 @@
-from importlib import import_module
 from itertools import count, cycle
 from pathlib import Path
 
@@ -13,23 +12,6 @@ from barefaced.face.eye import Side
 from barefaced.face.rig import Rig
 from barefaced.simulation.workbench import Workbench
 from barefaced_bridge.cli.calibrate import calibrate
-
-EXPORTS = {
-    "face.lens": "RigError",
-    "face.rig": "Rig",
-    "tracking.markers.bridge": "measure_eye_places",
-    "tracking.markers.intrinsics": "measure_eye_lens measure_face_lens",
-    "tracking.markers.sheets": "write_sheets",
-    "tracking.markers.survey": "measure_markers",
-}
-
-
-@pytest.fixture(autouse=True)
-def _exported(monkeypatch):
-    """Stands in for those of these names that the SDK does not export."""
-    for module, names in EXPORTS.items():
-        for name in set(names.split()) - set(barefaced.__all__):
-            monkeypatch.setattr(barefaced, name, getattr(import_module(f"barefaced.{module}"), name), raising=False)
 
 
 @pytest.fixture

@@ -2,16 +2,15 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from barefaced.capture.video_file import VIDEO_SUFFIXES
 from barefaced.expression.errors import DatasetError
 from barefaced.expression.training.labels import Intensities, read_disfa_file, read_table, unit_named
 
 log = logging.getLogger(__name__)
-
-_VIDEOS = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mpeg", ".mts", ".webm", ".wmv"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,14 +51,14 @@ def find_clips(
     return clips
 
 
-def _files(folder: Path, suffixes: set[str]) -> list[Path]:
+def _files(folder: Path, suffixes: Set[str]) -> list[Path]:
     """Without the hidden files and locks that macOS and spreadsheets leave about."""
     found = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes and path.is_file())
     return sorted(path for path in found if not any(part[0] in ".~" for part in path.relative_to(folder).parts))
 
 
 def _disfa(folder: Path) -> Iterator[LabelledClip]:
-    videos = {path.stem.casefold(): path for path in _files(folder / "Videos_LeftCamera", _VIDEOS)}
+    videos = {path.stem.casefold(): path for path in _files(folder / "Videos_LeftCamera", VIDEO_SUFFIXES)}
     subjects: dict[str, dict[str, Path]] = {}
     for path in _files(folder / "ActionUnit_Labels", {".txt", ".csv"}):
         subject, _, name = path.stem.rpartition("_")
@@ -75,7 +74,7 @@ def _disfa(folder: Path) -> Iterator[LabelledClip]:
 
 
 def _plain(folder: Path, scale: float | None, first_frame: int | None) -> Iterator[LabelledClip]:
-    unlabelled = _files(folder, _VIDEOS)
+    unlabelled = _files(folder, VIDEO_SUFFIXES)
     for path in _files(folder, {".csv", ".tsv"}):
         name = path.stem.casefold()
         videos = [v for v in unlabelled if v.parent == path.parent and name in (v.stem.casefold(), v.name.casefold())]
