@@ -4,12 +4,14 @@ import csv
 import shutil
 
 import cv2
+import numpy as np
 import pytest
 import typer
 from typer.testing import CliRunner
 
 import barefaced
 from barefaced_bridge.cli.evaluate import evaluate
+from barefaced_bridge.cli.run import run
 from barefaced_bridge.cli.train import Features, Regressor, train
 
 
@@ -19,6 +21,7 @@ def command(tmp_path, monkeypatch):
     app = typer.Typer()
     app.command()(train)
     app.command()(evaluate)
+    app.command()(run)
     return lambda *words: CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False).stdout
 
 
@@ -38,6 +41,17 @@ def test_a_model_trained_on_disfa_is_measured_on_a_plain_folder(command, disfa, 
     assert header[:2] == ["unit", "icc"] and row[0] == "AU26" and float(row[1]) > 0.8
     shipped = command("evaluate", "plain", "--shipped", "--first-frame", 1, "--every", 2).splitlines()[1].split()
     assert shipped[0] == "AU26" and shipped != row
+
+
+def test_run_uses_a_model_and_says_what_it_gives_under_a_headset(command, disfa, dataset, tmp_path, caplog):
+    barefaced.train_model(dataset, barefaced.Recipe(regressor=barefaced.Regressor("svr-rbf"))).save("mine.onnx")
+    video = disfa / "Videos_LeftCamera/LeftVideoSN002_Comp.avi"
+    with caplog.at_level("INFO"):
+        command("run", video, "--model", "mine.onnx", "--neutral", "clip", "--csv", "a.csv")
+    assert "gives AU02 AU26; under a headset, AU26" in caplog.text
+    found = [float(row["AU26"]) for row in csv.DictReader((tmp_path / "a.csv").read_text().splitlines())]
+    labels = np.loadtxt(disfa / "ActionUnit_Labels/SN002/SN002_au26.txt", delimiter=",")[:, 1] / 5
+    assert abs(found - labels).mean() < labels.mean() / 2
 
 
 def test_the_ablation_writes_its_table_and_plot(command, disfa, tmp_path):
