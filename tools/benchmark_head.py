@@ -23,7 +23,7 @@ from barefaced.face.head import head_prior
 from barefaced.face.pose import Pose, rotation_from_angles
 from barefaced.face.raster import FAR, rasterise, vertex_normals
 from barefaced.simulation.wearing import in_perspective
-from corpus import DATA, Reader
+from corpus import DATA, Reader, makehuman_mesh
 
 PAPER_MM = 2.926
 SIZE, PX_PER_MM, DISTANCE_MM, FRAMES = 480, 1.4, 650, 36
@@ -53,15 +53,8 @@ def scan():
 
 
 def makehuman():
-    points, groups = [], {}
-    for kind, *words in filter(None, map(str.split, (DATA / "heads/makehuman/base.obj").read_text().splitlines())):
-        if kind == "v":
-            points.append(words)
-        elif kind == "g":
-            quads = groups.setdefault(words[0], [])
-        elif kind == "f":
-            quads.append([int(word.split("/")[0]) - 1 for word in words])
-    points, eyes = np.array(points, float) * 100, groups["helper-l-eye"] + groups["helper-r-eye"]
+    points, groups = makehuman_mesh()
+    eyes = groups["helper-l-eye"] + groups["helper-r-eye"]
     points -= points[eyes].mean((0, 1)) + np.array([0, 0, 10])
     triangles = np.array(groups["body"] + eyes)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
     return Subject("MakeHuman", points, triangles[points[triangles[:, 0], 1] > -220])

@@ -7,7 +7,6 @@ are bare, worn, sizes, live, start and enrol. Run it on Linux, on a quiet machin
 """
 
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -25,6 +24,14 @@ from corpus import DATA, SHARED, video_frames
 
 SCENES = DATA / "scenes"
 BAREFACED = [sys.executable, "-m", "barefaced_bridge"]
+# A child's peak memory starts at its parent's, so a small parent does the measuring.
+TIMER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 
 
 class Bench:
@@ -41,14 +48,8 @@ class Bench:
 
     def command(self, *arguments):
         """Seconds on the clock, seconds of processor time, and the most megabytes."""
-        began = time.perf_counter()
-        process = subprocess.Popen(
-            [*BAREFACED, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise RuntimeError(f"barefaced {arguments} failed")
-        return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        command = [sys.executable, "-S", "-c", TIMER, *BAREFACED, *map(str, arguments)]
+        return map(float, subprocess.run(command, capture_output=True, check=True).stdout.split()[-3:])
 
     def run(self, *arguments):
         _, cpu_s, megabytes = self.command("run", *arguments, "--stats", self.folder / "stats.json")
@@ -131,7 +132,7 @@ def live(bench):
 
 
 def start(bench):
-    print(f"--help: {np.median([bench.command('--help')[0] for _ in range(5)]):.2f} s")
+    print(f"--help: {np.median([next(bench.command('--help')) for _ in range(5)]):.2f} s")
     for label, arguments in (("bare", []), ("worn", bench.profile("s5"))):
         video = SCENES / "s5" / ("face.mp4" if arguments else "truth.mp4")
         with socket.socket(type=socket.SOCK_DGRAM) as udp:
@@ -154,7 +155,8 @@ def enrol(bench):
         video, profile = bench.clip("long", DATA / "faces" / "p03.mp4", 30 * seconds), bench.folder / "long.face"
         clock_s, _, megabytes = bench.command("enrol", video, "-o", profile)
         print(
-            f"enrol {seconds} s of 720p: {clock_s:.1f} s, {megabytes:.0f} MB; profile {profile.stat().st_size / 1e6:.0f} MB"
+            f"enrol {seconds} s of 720p: {clock_s:.1f} s, {megabytes:.0f} MB;",
+            f"profile {profile.stat().st_size / 1e6:.0f} MB",
         )
 
 

@@ -59,3 +59,16 @@ def grid(step):
     for speaker in GRID_SPEAKERS:
         for image in list(video_frames(DATA / "faces" / f"{speaker}.mp4"))[5::step]:
             yield Portrait(speaker, image, read(image))
+
+
+def makehuman_mesh():
+    """Its vertices in millimetres, and the quadrilaterals of each group."""
+    points, groups = [], {}
+    for kind, *words in filter(None, map(str.split, (DATA / "heads/makehuman/base.obj").read_text().splitlines())):
+        if kind == "v":
+            points.append(words)
+        elif kind == "g":
+            quads = groups.setdefault(words[0], [])
+        elif kind == "f":
+            quads.append([int(word.split("/")[0]) - 1 for word in words])
+    return np.array(points, float) * 100, groups

@@ -2,7 +2,8 @@
 
     python tools/train_wearer.py SAMPLES_FOLDER MINUTES [CHECKPOINT_TO_CONTINUE]
 
-SAMPLES_FOLDER comes from wearer_samples.py. It needs the `train` extra, and trains on one CPU core.
+SAMPLES_FOLDER comes from wearer_samples.py. It needs the `train` extra, and trains on one CPU core. Copy the
+wearer.onnx that it leaves in that folder to sdk/barefaced/weights.
 """
 
 import copy
@@ -19,7 +20,6 @@ from torch.nn import functional as F
 
 from wearer_batches import SIZE, Batches
 
-OUT = Path(__file__).resolve().parents[1] / "sdk" / "barefaced" / "weights" / "wearer.onnx"
 BATCH, STRIDE = 32, 8
 # Where the pose is judged, in head space: eye corners, nose, mouth, ears and hairline.
 PROBES = torch.tensor(
@@ -55,7 +55,7 @@ class Rise(nn.Module):
 class Wearer(nn.Module):
     """Takes BGR from 0 to 255, of any size that 32 divides.
 
-    `maps` is headset, person and light, as logits, with each 2x2 block of pixels folded into channels. `cells` is, for
+    `maps` is headset, person, light and held, as logits, with each 2x2 block of pixels folded into channels. `cells` is, for
     each 8x8 block: the logits of a bare and a worn head, the log of the expected error in pixels, and an affine camera.
     """
 
@@ -64,7 +64,7 @@ class Wearer(nn.Module):
         self.stem = unit(3, 16, 2, 4)
         self.down = nn.ModuleList([Stage(16, 32, 1), Stage(32, 48, 2), Stage(48, 80, 2), Stage(80, 112, 2)])
         self.up = nn.ModuleList([Rise(112, 80), Rise(80, 48), Rise(48, 32)])
-        self.narrow, self.maps = nn.Conv2d(32, 16, 1), nn.Conv2d(16, 12, 3, padding=1)
+        self.narrow, self.maps = nn.Conv2d(32, 16, 1), nn.Conv2d(16, 16, 3, padding=1)
         self.neck, self.cells = unit(48, 64), nn.Conv2d(64, 11, 1)
         self.cells.weight.data *= 0.1
         self.cells.bias.data = torch.tensor([-3.0, -3] + [0] * 9)
@@ -85,7 +85,7 @@ def losses(maps, cells, truth, camera, kinds):
     truth = F.pixel_unshuffle(truth.permute(0, 3, 1, 2), 2).float() / 255
     maps = maps.float()
     cover = F.binary_cross_entropy_with_logits(maps[:, :8], truth[:, :8], reduction="none").mean((0, 2, 3))
-    shadow = ((torch.sigmoid(maps[:, 8:]) * 1.05 - truth[:, 8:]).abs() * truth[:, 4:8]).mean()
+    shadow = ((torch.sigmoid(maps[:, 8:12]) * 1.05 - truth[:, 8:12]).abs() * truth[:, 4:8]).mean()
 
     steps = torch.arange(SIZE // STRIDE) * STRIDE + (STRIDE - 1) / 2
     centres = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1)
@@ -104,6 +104,7 @@ def losses(maps, cells, truth, camera, kinds):
     return {
         "headset": 12 * cover[:4].mean(),
         "person": 5 * cover[4:].mean(),
+        "held": 8 * F.binary_cross_entropy_with_logits(maps[:, 12:], truth[:, 12:]),
         "shadow": 25 * shadow,
         "heat": 12 * heat,
         "cells": 0.12 * (each * weight).sum((1, 2)).mean(),
@@ -112,26 +113,26 @@ def losses(maps, cells, truth, camera, kinds):
     }
 
 
-def export(network):
+def export(network, path):
     """ONNX, with the weights stored at half precision and widened on loading."""
     sizes = {name: {2: f"{name}_rows", 3: f"{name}_columns"} for name in ("picture", "maps", "cells")}
     torch.onnx.export(
         copy.deepcopy(network).eval(),
         (torch.zeros(1, 3, SIZE, SIZE),),
-        OUT,
+        path,
         input_names=["picture"],
         output_names=["maps", "cells"],
         dynamic_axes=sizes,
         opset_version=17,
         dynamo=False,
     )
-    model = onnx.load(OUT)
+    model = onnx.load(path)
     for weights in model.graph.initializer:
         name, values = weights.name, onnx.numpy_helper.to_array(weights)
         if values.size > 1000:
             weights.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
             model.graph.node.insert(0, onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT))
-    onnx.save(model, OUT)
+    onnx.save(model, path)
 
 
 def main(folder, minutes, start=None):
@@ -162,13 +163,13 @@ def main(folder, minutes, start=None):
         for view, kernel in zip(views, kernels, strict=True):
             view.grad = kernel.grad.permute(0, 2, 3, 1).flatten(1)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = 3e-3 * min(step / 100, 1, 1.3 * (1 - done) + 0.005)
+            optimiser.param_groups[0]["lr"] = (1.5e-3 if start else 3e-3) * min(step / 100, 1, 1.3 * (1 - done) + 0.005)
             optimiser.step()
         running = {name: 0.98 * running.get(name, part.item()) + 0.02 * part.item() for name, part in parts.items()}
         if step % 250 == 0:
             print(step, f"{done:.0%}", *(f"{name} {value:.3f}" for name, value in running.items()), flush=True)
             np.savez(Path(folder, "checkpoint.npz"), **{k: v.numpy() for k, v in network.state_dict().items()})
-    export(network)
+    export(network, Path(folder, "wearer.onnx"))
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ class Batches:
         return [np.array(column) for column in zip(*(self.one() for _ in range(count)), strict=True)]
 
     def one(self):
-        """A picture, its three maps, its affine camera, and whether it shows a bare head and a worn one."""
+        """A picture, its four maps, its affine camera, and whether it shows a bare head and a worn one."""
         rng = self.rng
         index = rng.choice(self.rendered)
         camera, worn = self.labels[index, :8].reshape(2, 4).astype(float), self.labels[index, 8]
@@ -80,9 +80,10 @@ class Batches:
         person, maps = (
             cv2.warpAffine(layer, move, (SIZE, SIZE), borderMode=cv2.BORDER_REPLICATE) for layer in self.pictures[index]
         )
+        person = cv2.cvtColor(person, cv2.COLOR_BGRA2BGR)
         present = rng.random() > 0.03
         if not present:
-            person[:], maps[:] = 0, (0, 0, 255)
+            person[:], maps[:] = 0, (0, 0, 255, 0)
         top, left = rng.integers(0, 256, 2)
         room = self.rooms[rng.integers(len(self.rooms))][top : top + SIZE, left : left + SIZE]
         clear = cv2.cvtColor(255 - cv2.add(maps[..., 0], maps[..., 1]), cv2.COLOR_GRAY2BGR)

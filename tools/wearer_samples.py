@@ -2,11 +2,12 @@
 
     python tools/wearer_samples.py MEDIAPIPE_WHEEL FOLDER [COUNT]
 
-Each sample is premultiplied BGR, then the shares of the pixel that are headset, person, and the light that the
-headset's shadow leaves. Rooms, light and camera faults are added as it trains.
+Each sample is premultiplied BGR, then the shares of the pixel that are headset and person, the light that the
+headset's shadow leaves, and the share that is held in front. Rooms, light and camera faults are added as it trains.
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -17,6 +18,7 @@ from barefaced.simulation.hands import draw_hand
 from barefaced.simulation.headset import make_headset
 from barefaced.simulation.wearing import Studio, cast_shadow, render_headset
 from corpus import grid, london
+from modelled_hands import render_hand
 from puppets import Matting, make_puppet, random_pose, render_puppet
 
 SIZE, DRAWN = 152, 228
@@ -43,22 +45,27 @@ def sample(puppet, rng):
         light = 1 - person * (1 - cast_shadow(headset, pose, studio))
         colours = colours * (light * (1 - headset))[..., None] + painted
         person *= 1 - headset
-    if rng.random() < 0.15:
-        palm = DRAWN / 2 + rng.normal([0, 65], [75, 45]) * pose.px_per_mm
-        painted, held = draw_hand((DRAWN, DRAWN), palm, pose.px_per_mm, puppet.skin * gain, int(rng.integers(1 << 40)))
+    held = np.zeros_like(person)
+    if rng.random() < 0.3:
+        palm, skin = DRAWN / 2 + rng.normal([0, 75], [70, 55]) * pose.px_per_mm, puppet.skin * gain
+        if rng.random() < 0.7:
+            painted, held = render_hand(held.shape, palm, pose.px_per_mm, skin, np.array(studio.light), rng)
+        else:
+            painted, held = draw_hand(held.shape, palm, pose.px_per_mm, skin, int(rng.integers(1 << 40)))
+        colours *= cast_shadow(held * person, pose, replace(studio, shadow=studio.shadow / 2, shadow_mm=5))[..., None]
         colours = colours * (1 - held[..., None]) + painted
         headset, person, light = headset * (1 - held), np.maximum(person, held), np.maximum(light, held)
-    layers = [colours.astype("f4"), np.dstack([headset, person, light]).astype("f4") * 255]
+    layers = [np.dstack([colours, held]).astype("f4"), np.dstack([headset, person, light, held]).astype("f4") * 255]
     layers = [cv2.resize(layer, (SIZE, SIZE), interpolation=cv2.INTER_AREA) for layer in layers]
     return np.clip(np.array(layers) + 0.5, 0, 255), [*pose.moved(resizing(SIZE / DRAWN)).matrix[:2].ravel(), worn]
 
 
-def main(wheel, folder, count="48000"):
+def main(wheel, folder, count="30000"):
     cv2.setNumThreads(1)
     matting, rng = Matting(wheel), np.random.default_rng(0)
     puppets = [make_puppet(portrait, matting) for portrait in (*london("neutral"), *london("smiling"), *grid(12))]
     Path(folder).mkdir(parents=True, exist_ok=True)
-    pictures = np.lib.format.open_memmap(Path(folder, "pictures.npy"), "w+", "u1", (int(count), 2, SIZE, SIZE, 3))
+    pictures = np.lib.format.open_memmap(Path(folder, "pictures.npy"), "w+", "u1", (int(count), 2, SIZE, SIZE, 4))
     labels = np.lib.format.open_memmap(Path(folder, "labels.npy"), "w+", "f4", (int(count), 9))
     for index in range(int(count)):
         pictures[index], labels[index] = sample(puppets[rng.integers(len(puppets))], rng)

@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -104,7 +105,9 @@ def _profile(archive: zipfile.ZipFile, count: int) -> Profile:
     if not 0 < count <= _MOST_VIEWS:
         raise ValueError("the number of views is out of range")
     cameras, landmarks = numbers("cameras", count, 2, 4), numbers("landmarks", count, LANDMARKS, 3)
-    views = [View(picture(f"view{i}", _LARGEST_VIEW), Pose.from_matrix(cameras[i]), landmarks[i]) for i in range(count)]
+    with ThreadPoolExecutor(4) as decoders:
+        images = list(decoders.map(lambda index: picture(f"view{index}", _LARGEST_VIEW), range(count)))
+    views = [View(*parts) for parts in zip(images, map(Pose.from_matrix, cameras), landmarks, strict=True)]
     if any(view.image.shape[0] != view.image.shape[1] or view.pose.px_per_mm < 0.1 for view in views):
         raise ValueError("a view is not as it was written")
     prior = head_prior()

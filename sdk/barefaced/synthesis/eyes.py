@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
-from barefaced.face.arrays import Floats, Image
+from barefaced.face.arrays import Floats, Image, Integers
 from barefaced.face.compiled import compiled
-from barefaced.face.crop import chain, invert, part_under
+from barefaced.face.crop import carry, chain, invert, part_under, zoom_of
+from barefaced.face.fields import blur
 from barefaced.face.pose import Pose
 from barefaced.face.views import Chooser, View, describe, emphasis
 from barefaced.face.warping import warp_and_blend
@@ -44,9 +46,37 @@ class EyePainter:
             patch = warp_and_blend(
                 [self._views[i].image for i in chosen], grids, shares, step, np.empty(under.shape, np.uint8)
             )
+            if closing := self._closing(chosen, shares, side, target):
+                _shut_lid(patch, target, closing)
             _feather_in(
                 patch, chain(_DISC_FROM_EYE, target.eye_from_image), head, -int(inward[0, 2]), -int(inward[1, 2])
             )
+
+    def _closing(self, chosen: Integers, shares: Floats, side: int, target: EyeOutline) -> float:
+        """How far, from 0 to 1, the lid has to be pulled beyond where the references have it."""
+        drop = sum(
+            share * (target.lids[0] - self._outlines[i][side].lids[0]).max()
+            for i, share in zip(chosen, shares, strict=True)
+        )
+        return float(np.interp(drop, [0.08, 0.22], [0, 1]))
+
+
+def _shut_lid(patch: Image, eye: EyeOutline, closing: float) -> None:
+    """A lid that was stretched far is streaky. This smooths it with the skin under the eye, and redraws its lashes."""
+    image_from_eye, along = invert(eye.eye_from_image), np.linspace(0, 1, eye.lids.shape[1])
+    upper, lower, arch = *eye.lids, np.sin(np.pi * along) ** 0.6
+
+    def band(top: Floats, bottom: Floats, softness: float) -> Floats:
+        outline = carry(image_from_eye, np.vstack([np.c_[along, top], np.c_[along, bottom][::-1]]))
+        shape = cv2.fillPoly(np.zeros(patch.shape[:2], np.float32), [(outline * 16).astype(np.int32)], (1,), shift=4)
+        return blur(shape, softness * zoom_of(image_from_eye) + 0.3)
+
+    skin = np.array(cv2.mean(patch, (band(lower + 0.15, lower + 0.3, 0) > 0.5).view(np.uint8)))
+    for colour, share in (
+        (0.85 * skin, 0.75 * band(upper - 0.06 - 0.26 * arch, upper - 0.06, 0.035)),
+        (0.3 * skin, 0.8 * band(upper - 0.025 * arch, np.minimum(lower, upper + 0.05) + 0.02 * arch, 0.012)),
+    ):
+        patch[:] = cv2.blendLinear(np.full_like(patch, colour), patch, closing * share, 1 - closing * share)
 
 
 @compiled

@@ -2,7 +2,7 @@
 
 The paper colours the infrared picture, and then repairs its red eyes. Here the enrolled eye, which has the right
 colours and has been moved to the measured lids, gaze and brow, takes over its luminance detail: creases, wrinkles and
-lashes. The iris and pupil give only their place, so neither a pale iris nor the lamps' glints can come through.
+the brow. The lids and iris give only their places, so neither a pale iris nor the lamps' glints can come through.
 """
 
 import cv2
@@ -19,6 +19,7 @@ _PATCH_FROM_MM = np.array([[_PX_PER_MM, 0, _SIZE / 2], [0, _PX_PER_MM, 0.62 * _S
 _PATCH_FROM_EYE = chain(_PATCH_FROM_MM, np.array([[EYE_WIDTH_MM, 0, -EYE_WIDTH_MM / 2], [0, EYE_WIDTH_MM, 0]]))
 _PIXELS = lattice(_SIZE)
 _FEATHER = ramp((abs(_PIXELS * 2 / (_SIZE - 1) - 1) ** 3).sum(2) ** (1 / 3), 0.98, 0.7)
+_SKIN = ramp(np.linalg.norm((_PIXELS - _PATCH_FROM_MM[:, 2] + (0, 1)) / (16, 8.5), axis=2) / _PX_PER_MM, 0.85, 1.2)
 _HASTY_FRAMES, _EVERY = 4, 8
 _DETAIL = 0.7  # The share of the luminance detail that comes from the camera.
 
@@ -38,10 +39,10 @@ class InfraredEye:
             return
         patch_from_head = chain(_PATCH_FROM_EYE, EyeOutline.of(landmarks, self._side, px_per_mm).eye_from_image)
         painted = _detail(cv2.cvtColor(cut(head, patch_from_head, _SIZE), cv2.COLOR_BGRA2GRAY))
-        seen, inside, iris = self._cut(reading)
+        seen, inside = self._cut(reading)
         if reading.openness > 0.6 and (self._fits < _HASTY_FRAMES or self._frames % _EVERY == 0):
             self._register(painted, seen, inside)
-            seen, inside, iris = self._cut(reading)
+            seen, inside = self._cut(reading)
         self._frames += 1
         trust = float(np.interp(self.likeness, [0.5, 0.65], [0, 1]) * np.interp(reading.frontal, [0.4, 0.7], [0, 1]))
         if not trust:
@@ -49,14 +50,14 @@ class InfraredEye:
 
         energies = [blur(detail**2, 5) + np.float32(1e-4) for detail in (painted, seen)]
         seen = seen * np.minimum(np.sqrt(energies[0] / energies[1]), 3)
-        weight = _DETAIL * trust * _FEATHER * inside * (1 - iris)
-        _scale(head, patch_from_head, np.exp(weight * np.clip(seen - painted, -0.6, 0.4)))
+        weight = _DETAIL * trust * _FEATHER * inside * _SKIN
+        _scale(head, patch_from_head, np.exp(weight * np.clip(seen - painted, -0.5, 0.15)))
 
-    def _cut(self, reading: EyeReading) -> tuple[Floats, Floats, Floats]:
-        """The camera's detail over the patch, where the camera sees the patch, and where the iris is."""
+    def _cut(self, reading: EyeReading) -> tuple[Floats, Floats]:
+        """The camera's detail over the patch, with its pupil and glints dulled, and where it sees the patch."""
         assert reading.eye_from_image is not None
         patch_from_image = chain(invert(self._seen_from_patch), chain(_PATCH_FROM_MM, reading.eye_from_image))
-        grey, iris = cut(reading.image, patch_from_image, _SIZE), np.zeros((_SIZE, _SIZE), np.float32)
+        grey = cut(reading.image, patch_from_image, _SIZE)
         inside = self._inside
         if self._frames % _EVERY == 0 or self._fits < _HASTY_FRAMES:
             half = np.array(reading.image.shape[::-1], np.float32) / 2
@@ -67,7 +68,7 @@ class InfraredEye:
             iris = ramp(across + down[:, None], (7.5 * _PX_PER_MM) ** 2, (5.5 * _PX_PER_MM) ** 2)
             dull = cv2.blur(cv2.erode(grey, np.ones((3, 3), np.uint8)), (3, 3))
             grey = cv2.blendLinear(dull, grey, iris, 1 - iris)
-        return _detail(grey), inside, iris
+        return _detail(grey), inside
 
     def _register(self, painted: Floats, seen: Floats, inside: Floats) -> None:
         """The camera is fixed to the head, so many frames' fits are averaged into one map."""

@@ -1,9 +1,10 @@
 """Repaints one frame: head, eyes, light and room, put together over the headset."""
 
+
 import cv2
 import numpy as np
 
-from barefaced.face.arrays import Floats, Image
+from barefaced.face.arrays import Floats, Image, Integers
 from barefaced.face.crop import carry, chain, cut, invert, resizing, shifting, view_of
 from barefaced.face.fields import blur, grow, ramp, times
 from barefaced.face.profile import Profile
@@ -51,7 +52,7 @@ class Painter:
     def learn_room(self, image: Image, cover: Cover) -> None:
         self._room.observe(image, cover, clear_of_people(cover))
 
-    def paint(self, image: Image, state: FaceState, visor: float = 0.0) -> Image:
+    def paint(self, image: Image, state: FaceState, visor: float = 0.0, thrifty: bool = False) -> Image:
         cover, pose, landmarks = state.cover, state.pose, state.landmarks
         if cover is None or pose is None or landmarks is None:
             raise ValueError("A tracked, worn FaceState needs its cover, pose and landmarks.")
@@ -73,20 +74,32 @@ class Painter:
         backdrop = _with_skull(self._backdrop, cover, reposing, guess, light)
 
         restored = image.copy()
-        window = Window.around(cover.map_from_image, image.shape, hidden + (light.lift > 1.01))
+        coarse = thrifty or pose.px_per_mm > 2 * views[0].pose.px_per_mm
+        window = Window.around(cover.map_from_image, image.shape, hidden + (light.lift > 1.01), even=coarse)
         if not window.area:
             return restored
         hidden, inward = window.nodes(hidden), shifting(-window.left, -window.top)
-        if self._canvas.size < 4 * window.area:
-            self._canvas = np.zeros(6 * window.area, np.uint8)
-        head = self._canvas[: 4 * window.area].reshape(window.height, window.width, 4)
         grids = np.array([[window.nodes(axis, GRID_FROM_MAP) for axis in grid] for grid in sources])
-        warp_and_blend([view.image for view in views], grids, shares, window.step, head, spans_of(hidden))
+        head = self._draw_head([view.image for view in views], grids, shares, window, spans_of(hidden), coarse)
         self._eyes.paint(head, carry(inward, landmarks), pose.moved(inward), state.time_s)
-        for eye, reading in zip(self._infrared, state.eye_readings, strict=True):
+        for eye, reading in zip(self._infrared, (None, None) if thrifty else state.eye_readings, strict=True):
             eye.paint(head, carry(inward, landmarks), pose.px_per_mm, reading)
         composite(restored, window, head, hidden * np.float32(1 - min(max(visor, 0), 1)), light, backdrop)
         return restored
+
+    def _draw_head(
+        self, pictures: list[Image], grids: Floats, shares: Floats, window: Window, spans: Integers, coarse: bool
+    ) -> Image:
+        """BGRA, at the window's pixels. A `coarse` head is drawn at half that resolution, and enlarged."""
+        if self._canvas.size < 4 * window.area:
+            self._canvas = np.zeros(6 * window.area, np.uint8)
+        head = self._canvas[: 4 * window.area].reshape(window.height, window.width, 4)
+        if not coarse:
+            return warp_and_blend(pictures, grids, shares, window.step, head, spans)
+        small = np.empty((window.height // 2 + 1, window.width // 2 + 1, 4), np.uint8)
+        grids = np.pad(grids, [(0, 0), (0, 0), (0, 1), (0, 1)], "edge")
+        warp_and_blend(pictures, grids, shares, window.step // 2, small)
+        return cv2.warpAffine(small, 2 * np.eye(2, 3), (window.width, window.height), head)
 
 
 def _hidden(cover: Cover) -> Floats:

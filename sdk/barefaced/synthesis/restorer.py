@@ -21,6 +21,8 @@ class Restorer:
         """While True, the camera's picture is left as it is."""
         self.visor = 0.0
         """How much of the headset still shows, from 0 to 1, for those who want others to know that it is on."""
+        self.thrifty = False
+        """Whether to save time by drawing the head, but not the eyes, at half resolution."""
         self._painter = Painter(profile) if profile else None
         self._shown: Image | None = None
         self._shown_s = 0.0
@@ -33,7 +35,7 @@ class Restorer:
             self._shown = None
             return frame.image
         if self._painter and state.tracked:
-            self._shown, self._shown_s = self._painter.paint(frame.image, state, self.visor), frame.time_s
+            self._shown, self._shown_s = self._painter.paint(frame.image, state, self.visor, self.thrifty), frame.time_s
             return self._shown
         fallback = self.fallback.picture(frame.image)
         faded = (frame.time_s - self._shown_s) / _FADE_S

@@ -23,12 +23,13 @@ class Window:
     map_from_window: Floats
 
     @classmethod
-    def around(cls, map_from_image: Floats, shape: tuple[int, ...], where: Floats) -> Self:
-        """Holds the part of a small map `where` it is not 0."""
+    def around(cls, map_from_image: Floats, shape: tuple[int, ...], where: Floats, even: bool = False) -> Self:
+        """Holds the part of a small map `where` it is not 0. The step can be made `even`."""
         x, y, width, height = cv2.boundingRect((where > 0).view(np.uint8))
         box = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (width + 1, height + 1) + (x - 1, y - 1)
         corners = carry(invert(map_from_image), box)
         step = max(round(1 / zoom_of(map_from_image)), 1)
+        step += step % 2 * even
         # Nodes keep their places in the frame from one window to the next, so that nothing shimmers.
         low, high = corners.min(0) // step * step, corners.max(0) + 1
         (left, top), (right, bottom) = np.clip([low, high], 0, shape[1::-1]).astype(int).tolist()

@@ -51,9 +51,9 @@ class Aligner:
             return Evidence.none(), 0.0
         robust = weights / (local + np.float32(np.median(usual) + 1e-3))
         information, pull = _normal_equations(seen, expected, robust, points, _MOTIONS * pose.px_per_mm * STEP)
-        likeness = np.vdot(weights * seen, expected) / np.sqrt(
-            np.vdot(weights * seen, seen) * np.vdot(weights * expected, expected) + 1e-9
-        )
+        # With the robust weights, so that a hand over part of the face does not hide the likeness of the rest.
+        energies = np.vdot(robust * seen, seen) * np.vdot(robust * expected, expected)
+        likeness = np.vdot(robust * seen, expected) / np.sqrt(energies + 1e-9)
         return Evidence(information, pull), float(likeness)
 
     def _details(self, greys: list[Floats], fine: float) -> list[Floats]:

@@ -5,7 +5,7 @@ It keeps a face from being put on someone else by accident. It is not authentica
 
 import math
 
-_SURE, _LIKELY, _AT_FIRST = 0.62, 0.48, 0.33
+_SURE, _LIKELY, _AT_FIRST = 0.75, 0.63, 0.52
 _MEMORY_S, _GRACE_S, _ABSENCE_S = 0.4, 0.6, 1.0
 
 

@@ -65,7 +65,7 @@ class Relay:
             criteria=(3, 8, 0.02),
             minEigThreshold=1e-6,
         )
-        unlike = unlike.ravel() * 40 / (self._grey[::4, ::4].std() + 5)
+        unlike = np.where(found, unlike, 255).ravel() * 40 / (self._grey[::4, ::4].std() + 5)
         if found.mean() < 0.8 or np.median(unlike) > _UNLIKE or (unlike[self._eyes] > _UNLIKE).any():
             return None
         moves = (ends - starts) @ self._crop[:, :2] / zoom_of(self._crop) ** 2 / pose.px_per_mm

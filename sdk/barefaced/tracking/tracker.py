@@ -17,7 +17,6 @@ from barefaced.face.state import FaceState, Origin, Region
 from barefaced.tracking.bare import BareTracker, FaceRule
 from barefaced.tracking.eyes.pair import EyePair
 from barefaced.tracking.heads import BareHead, HeadFollower, Wearer
-from barefaced.tracking.markers.tracker import MarkerTracker
 from barefaced.tracking.models import Models, load_models
 from barefaced.tracking.owner import OwnerCheck
 from barefaced.tracking.rectifier import Rectifier
@@ -56,7 +55,7 @@ class FaceTracker:
         self._worn: WornTracker | None = None
         self._upper: UpperFaceFiller | None = None
         if profile and network:
-            self._worn = WornTracker(profile, bare.landmarker, MarkerTracker(rig) if rig and rig.markers else None)
+            self._worn = WornTracker(profile, bare.landmarker, rig)
             self._worn.warm_up(network)
             self._upper = UpperFaceFiller(profile)
         self._last = FaceState(-np.inf)
@@ -110,7 +109,7 @@ class FaceTracker:
         upper = self._upper.fill(head.pose, head.mouth, readings, frame.outside, frame.time_s, elapsed_s)
         landmarks = head.pose.project(upper.shape)
         landmarks[:, :2] += head.visible[:, None] * (head.lower[:, :2] - landmarks[:, :2])
-        confidence = min(wearer.look.sighting.presence / 0.85, 1) * float(np.clip(0.5 + head.likeness, 0.25, 1))
+        confidence = min(wearer.look.sighting.presence / 0.85, 1) * float(np.clip(0.2 + head.likeness, 0.25, 1))
         state = self._state(frame, head.pose, landmarks, confidence)
         return replace(
             state, worn=True, eyes=upper.eyes, brows=upper.brows, mouth=head.mouth_region, cover=wearer.look.cover

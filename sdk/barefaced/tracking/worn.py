@@ -15,13 +15,13 @@ from barefaced.face.mesh import OUTER_LIPS
 from barefaced.face.pose import Pose
 from barefaced.face.profile import Profile
 from barefaced.face.reposing import Reposing, preview
+from barefaced.face.rig import Rig
 from barefaced.face.state import Cover, Origin, Region
 from barefaced.face.views import MAP_SIZE, Chooser, describe, emphasis
 from barefaced.tracking.alignment import Aligner
 from barefaced.tracking.fusion import PoseFilter
 from barefaced.tracking.heads import Prediction, Wearer
 from barefaced.tracking.landmarker import Landmarker
-from barefaced.tracking.markers.tracker import MarkerTracker
 from barefaced.tracking.motion import RigidPoints
 from barefaced.tracking.mouth import read_lower_face
 from barefaced.tracking.relay import Relay
@@ -29,7 +29,7 @@ from barefaced.tracking.wearer import WearerNetwork
 
 _PIXEL_TRUST = 0.4  # Neighbouring pixels err together, so each counts for less than one.
 _ALIGN_EVERY_S, _BRISK_MM, _SETTLED_MM, _FAR_DEG = 0.075, 1.5, 1.2, 10
-_NODS, _GOOD_FIT = np.outer([0, -1, 1], [14, 0, 0, 0, -7, 0]), 0.6
+_NODS, _GOOD_FIT = np.outer([0, -1, 1], [14, 0, 0, 0, -7, 0]), 0.76
 _FIRST_BLURS = (2.0, 1.4, 1.0, 0.8)  # The seat is unknown in the first frame, so alignment starts coarse.
 
 
@@ -46,8 +46,12 @@ class WornHead:
 
 
 class WornTracker:
-    def __init__(self, profile: Profile, landmarker: Landmarker, markers: MarkerTracker | None = None) -> None:
-        self._profile, self._landmarker, self._markers = profile, landmarker, markers
+    def __init__(self, profile: Profile, landmarker: Landmarker, rig: Rig | None = None) -> None:
+        self._profile, self._landmarker, self._markers = profile, landmarker, None
+        if rig and rig.markers:
+            from barefaced.tracking.markers.tracker import MarkerTracker  # It is slow to import, and few need it.
+
+            self._markers = MarkerTracker(rig)
         self._chooser = Chooser(profile.views, emphasis(turn=1, roll=0.4, mouth=0.7), 3)
         self._filter = PoseFilter(profile.views[0].pose)
         self._points: RigidPoints | None = None
@@ -140,7 +144,7 @@ class WornTracker:
             evidence, self._likeness = aligner.weigh(guess, reposing, fine)
             # A reference that has been turned far is a poor likeness of the head, however well it can be laid on it.
             turned = np.linalg.norm(self._chooser.descriptions[:, :2] - np.degrees(tried.angles[:2]), axis=1).min()
-            trust = _PIXEL_TRUST * max(self._likeness, 0) ** 2 / (1 + (turned / _FAR_DEG) ** 4)
+            trust = _PIXEL_TRUST * max(self._likeness, 0) ** 4 / (1 + (turned / _FAR_DEG) ** 4)
             self._filter = prior.after_seeing(evidence.scaled(trust), tried)
             if index >= len(blurs) - 1 and abs(tried.step_to(self._filter.pose)).max() < _SETTLED_MM:
                 break

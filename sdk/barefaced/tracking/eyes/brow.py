@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
+from barefaced.face.compiled import compiled
 from barefaced.face.crop import chain, resizing
-from barefaced.tracking.eyes.compiled import compiled
 from barefaced.tracking.eyes.features import Pyramid, level_for
 
 _STEP_MM = 0.5

@@ -11,8 +11,8 @@ import numpy as np
 
 from barefaced.errors import ModelError
 from barefaced.face.arrays import Floats
+from barefaced.face.compiled import compiled
 from barefaced.face.eye import EYE_WIDTH_MM
-from barefaced.tracking.eyes.compiled import compiled
 from barefaced.tracking.eyes.features import Pyramid, describe
 from barefaced.tracking.eyes.outline import POINTS
 

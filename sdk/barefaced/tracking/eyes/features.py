@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
+from barefaced.face.compiled import compiled
 from barefaced.face.eye import EYE_WIDTH_MM
-from barefaced.tracking.eyes.compiled import compiled, sample
+from barefaced.tracking.eyes.sampling import sample
 
 Pyramid: TypeAlias = tuple[Image, ...]
 

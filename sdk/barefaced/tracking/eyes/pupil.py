@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
-from barefaced.tracking.eyes.compiled import compiled, sample
+from barefaced.face.compiled import compiled
 from barefaced.tracking.eyes.features import Pyramid, level_for
+from barefaced.tracking.eyes.sampling import sample
 
 _RAYS = 32
 _STEPS = 36

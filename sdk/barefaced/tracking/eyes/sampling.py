@@ -1,17 +1,7 @@
-"""What the compiled loops of eye tracking share."""
-
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
-import numba
+"""Reading a picture between its pixels, from compiled loops."""
 
 from barefaced.face.arrays import Image
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-def compiled(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))
+from barefaced.face.compiled import compiled
 
 
 @compiled
