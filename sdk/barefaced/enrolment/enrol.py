@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 
 from barefaced.capture.frame import Frame
+from barefaced.enrolment.extending import as_shot, resized
+from barefaced.enrolment.guide import EnrolmentGuide, Guidance
 from barefaced.enrolment.pool import Pool, Shot
 from barefaced.enrolment.reconstruction import reconstruct_head, resting_shape
 from barefaced.enrolment.screening import advice_for, most_varied, unspoilt
@@ -26,6 +28,7 @@ from barefaced.tracking.wearer import WearerNetwork
 
 _FEWEST_FRAMES = 5
 _SHORTEST_STEP_S = 1 / 35  # A faster camera shows nothing more.
+_WEARER_STEP_S = 0.5
 _VIEW_BYTES, _MOST_VIEWS = 150 << 20, 160
 
 
@@ -35,7 +38,9 @@ class EnrolmentProgress:
     frames: int
     """How many have been read."""
     fraction: float | None
-    """Of this stage; None while the recording, whose length is unknown here, is being read."""
+    """Of this stage; None while a recording is being read with no guide, for its length is unknown here."""
+    guidance: Guidance | None = None
+    """While a guide is leading the recording."""
 
 
 @dataclass(frozen=True)
@@ -50,22 +55,34 @@ def enrol(
     *,
     progress: Callable[[EnrolmentProgress], None] | None = None,
     models: Models | None = None,
+    guide: EnrolmentGuide | None = None,
+    extend: Profile | None = None,
 ) -> Enrolment:
-    """Takes a second or more of one person's bare face. Raises `EnrolmentError` where there is none."""
+    """Takes a second or more of one person's bare face. Raises `EnrolmentError` where there is none.
+
+    With `extend`, a profile of the same person, the new one has the most varied views of both. To cancel, raise from
+    `progress`.
+    """
     report = progress or (lambda _: None)
     network = WearerNetwork()
     reading = _Reading(BareTracker(models or load_models()), network)
     for frame in frames:
         reading.add(frame)
-        report(EnrolmentProgress("reading", reading.frames, None))
+        guidance = guide.observe(frame, reading.landmarks, worn=reading.wearing) if guide else None
+        report(EnrolmentProgress("reading", reading.frames, guidance.fraction if guidance else None, guidance))
+        if guide and guide.finished:
+            break
     reading.check()
 
     shots = unspoilt(reading.pool.shots)
-    neutral = resting_shape([shot.landmarks for shot in shots])
+    neutral = extend.neutral if extend else resting_shape([shot.landmarks for shot in shots])
+    earlier = {as_shot(view): view for view in extend.views} if extend else {}
+    if extend:
+        shots = [*earlier, *(resized(shot, len(extend.views[0].image)) for shot in shots)]
     shots = most_varied(shots, min(_MOST_VIEWS, _VIEW_BYTES // (4 * len(shots[0].image) ** 2)))
     views, room = [], cv2.merge([reading.room.plate, reading.room.known])
     for shot in shots:
-        views.append(_view(shot, neutral, network, room))
+        views.append(earlier.get(shot) or _view(shot, neutral, network, room))
         report(EnrolmentProgress("cutting out", reading.frames, len(views) / len(shots)))
     profile = Profile(
         head=reconstruct_head([view.landmarks for view in views], neutral),
@@ -83,23 +100,30 @@ class _Reading:
         self._tracker, self._network = tracker, network
         self.pool, self.room = Pool(), Room()
         self.frames = self._bare = self._worn = 0
-        self._last_s = -np.inf
+        self._last_s, self._looked_s = -np.inf, -np.inf
+        self.landmarks: Floats | None = None
+        """Of the bare face in the latest frame, if it had one."""
+        self.wearing = False
 
     def add(self, frame: Frame) -> None:
         self.frames += 1
         if 0 < frame.time_s - self._last_s < _SHORTEST_STEP_S:
             return
-        self._last_s = frame.time_s
+        self._last_s, self.landmarks = frame.time_s, None
         found = self._tracker.follow(frame.image) or self._tracker.find(frame.image)
         if found is None:
-            if not self._worn and self.frames % 15 == 1:
-                self._worn += find_wearer(self._network, frame.image, NEAR_SIDES) is not None
+            if abs(frame.time_s - self._looked_s) >= _WEARER_STEP_S:
+                self._looked_s = frame.time_s
+                self.wearing = find_wearer(self._network, frame.image, NEAR_SIDES) is not None
+                self._worn += self.wearing
             return
         pose = pose_of(found[0])
         look = self._network.look(frame.image, pose)
-        if look.wears_headset:
+        self.wearing = bool(look.wears_headset)
+        if self.wearing:
             self._worn += 1
             return
+        self.landmarks = found[0]
         self.pool.offer(frame.image, found[0], pose)
         if self._bare % 4 == 0:
             self.room.observe(frame.image, look.cover, clear_of_people(look.cover))
