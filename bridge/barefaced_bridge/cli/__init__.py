@@ -12,12 +12,14 @@ from barefaced_bridge.cli.calibrate import calibrate
 from barefaced_bridge.cli.cameras import cameras
 from barefaced_bridge.cli.console import console_log
 from barefaced_bridge.cli.demo import demo
+from barefaced_bridge.cli.doctor import doctor
 from barefaced_bridge.cli.enrol import enrol
 from barefaced_bridge.cli.evaluate import evaluate
 from barefaced_bridge.cli.eyes import eyes
 from barefaced_bridge.cli.models import models
 from barefaced_bridge.cli.run import run
 from barefaced_bridge.cli.run_flags import RunCommand
+from barefaced_bridge.cli.studio import studio
 from barefaced_bridge.cli.train import train
 from barefaced_bridge.cli.unreal import unreal
 
@@ -29,11 +31,13 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(studio)
 app.command()(demo)
 app.command()(enrol)
 app.command("enroll", hidden=True)(enrol)
 app.command(cls=RunCommand)(run)
 app.command()(eyes)
+app.command()(doctor)
 app.command()(cameras)
 app.command()(models)
 app.command()(train)

@@ -1,0 +1,1 @@
+"""Checks of this machine, each of which ends in a line with the fix."""

@@ -1,0 +1,1 @@
+"""The web page from which Barefaced is set up, enrolled and run."""

@@ -1,0 +1,110 @@
+"""How much an open studio adds to the curves' delay: from a frame's arrival until its Live Link packet has left.
+
+    python tools/benchmark_studio.py [--rounds 4] [--seconds 4]
+
+The camera is the animated portrait at 1280x720 and 30 fps, bare and then under a simulated headset. The conditions take
+turns, so that a change in the machine's load falls on all of them. It needs Chromium on the PATH.
+"""
+
+import argparse
+import asyncio
+import gc
+import os
+import shutil
+import socket
+import statistics
+import tempfile
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import cv2
+from playwright.async_api import Page, async_playwright, expect
+
+import barefaced
+from barefaced import FaceState, Frame, Monitor, Result, Runtime, Timing
+from barefaced_bridge import LiveLink, Settings, VideoRecorder, runtime_from
+from barefaced_bridge.studio.app import Studio
+from barefaced_bridge.studio.looping import endless
+
+SETTLE_S = 1.0
+
+
+def make_clips(folder: Path) -> None:
+    portrait = cv2.copyMakeBorder(cv2.resize(barefaced.astronaut(), (960, 720)), 0, 0, 160, 160, cv2.BORDER_REFLECT)
+    bare = list(barefaced.animate(portrait, seconds=1.5))
+    barefaced.enrol(barefaced.Arrays(bare)).profile.save(folder / "me.face")
+    for name, images in {"bare": bare, "worn": list(map(barefaced.SimulatedHeadset().draw, bare))}.items():
+        video = VideoRecorder(folder / f"{name}.mp4")
+        video.open(Monitor(), 30)
+        for index, image in enumerate(images + images[::-1]):
+            video.send(Result(Frame(image, index / 30, index), FaceState(0), image=image))
+        video.close()
+
+
+async def delay_of(runtime: Runtime, seconds: float) -> Timing:
+    with socket.socket(type=socket.SOCK_DGRAM) as unreal:
+        unreal.bind(("127.0.0.1", 0))
+        link = LiveLink(unreal.getsockname()[1])
+        gc.freeze()  # As both commands do.
+        await asyncio.sleep(SETTLE_S)
+        await runtime.add_sink(link)
+        await asyncio.sleep(seconds)
+        await runtime.remove_sink(link)
+    return runtime.stats.sink_latency_ms[str(link)]
+
+
+async def one_round(settings: Settings, folder: Path, page: Page, measure: Callable[[str, Runtime], Awaitable[None]]):
+    source = endless(barefaced.VideoFile(settings.input.source))
+    async with runtime_from(settings, source, sinks=[Idle()]) as runtime:
+        await measure("no studio", runtime)
+    async with Studio(settings, folder / "settings.toml", folder) as studio:
+        await studio.opened()
+        await measure("studio, page closed", studio.desk.running.runtime)
+        await page.goto(f"{studio.link}#live")
+        await expect(page.locator(".viewer.playing")).to_have_count(2, timeout=60_000)
+        await measure("studio, Live screen", studio.desk.running.runtime)
+        await page.goto("about:blank")
+
+
+class Idle(barefaced.Sink):
+    """Keeps the file playing at its own rate until Live Link is added, and asks for no picture."""
+
+    needs, live = barefaced.Needs.EXPRESSION, True
+
+    def send(self, result: Result) -> None:
+        pass
+
+
+async def main(folder: Path, rounds: int, seconds: float) -> None:
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        page = await browser.new_page(viewport={"width": 1366, "height": 768})
+        for clip in ("bare", "worn"):
+            source, timings = {"source": str(folder / f"{clip}.mp4")}, defaultdict(list)
+            settings = Settings().updated(
+                profile=str(folder / "me.face"), input=source, webrtc={"port": 0}, owner_only=False
+            )
+
+            async def measure(condition: str, runtime: Runtime, timings=timings) -> None:
+                timings[condition].append(await delay_of(runtime, seconds))
+
+            for _ in range(rounds):
+                await one_round(settings, folder, page, measure)
+            for condition, each in timings.items():
+                added = [own.p50 - plain.p50 for own, plain in zip(each, timings["no studio"], strict=True)]
+                p50, p99 = (statistics.median(getattr(one, name) for one in each) for name in ("p50", "p99"))
+                spread = f"{statistics.median(added):+.1f} ms ({min(added):+.1f} to {max(added):+.1f})"
+                print(f"{clip}, {condition:20} median {p50:5.1f} ms, p99 {p99:5.1f} ms, added {spread}", flush=True)
+        await browser.close()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=4)
+    parser.add_argument("--seconds", type=float, default=4)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        make_clips(Path(scratch))
+        print(f"{os.cpu_count()} cores")
+        asyncio.run(main(Path(scratch), arguments.rounds, arguments.seconds))
