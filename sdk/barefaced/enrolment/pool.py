@@ -39,18 +39,22 @@ class Pool:
         if not self._size:
             self._size = int(np.clip(32 * np.ceil(VIEW_MM * pose.px_per_mm * 1.1 / 32), 192, _LARGEST_VIEW))
             self._capacity = min(_MOST, _BYTES // (3 * self._size**2))
+        description, sharpness, last = (
+            describe(pose, pose.unproject(landmarks)),
+            _sharpness(image, pose),
+            len(self.shots),
+        )
+        others = np.reshape([other.description for other in self.shots], (last, len(VARIETY)))
+        gaps = np.linalg.norm((others - description) * VARIETY, axis=1)
+        full = last >= self._capacity
+        if full and gaps.min() <= self._gaps.min() and sharpness <= self.shots[gaps.argmin()].sharpness:
+            return  # It would be the one to go, so it is not worth cutting out.
+        self._gaps[last, :last] = self._gaps[:last, last] = gaps
         crop = view_of(pose, self._size)
         view = cut(image, crop, self._size, interpolation=cv2.INTER_CUBIC)
-        shot = Shot(
-            view, crop, carry(crop, landmarks), describe(pose, pose.unproject(landmarks)), _sharpness(image, pose)
-        )
-        last = len(self.shots)
-        others = np.reshape([other.description for other in self.shots], (last, len(VARIETY)))
-        self._gaps[last, :last] = self._gaps[:last, last] = np.linalg.norm(
-            (others - shot.description) * VARIETY, axis=1
-        )
+        shot = Shot(view, crop, carry(crop, landmarks), description, sharpness)
         self.shots.append(shot)
-        if last < self._capacity:
+        if not full:
             return
         pair = np.unravel_index(self._gaps.argmin(), self._gaps.shape)
         gone = int(min(pair, key=lambda index: self.shots[index].sharpness))

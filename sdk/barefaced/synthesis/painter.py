@@ -1,6 +1,5 @@
 """Repaints one frame: head, eyes, light and room, put together over the headset."""
 
-
 import cv2
 import numpy as np
 
@@ -80,7 +79,8 @@ class Painter:
             return restored
         hidden, inward = window.nodes(hidden), shifting(-window.left, -window.top)
         grids = np.array([[window.nodes(axis, GRID_FROM_MAP) for axis in grid] for grid in sources])
-        head = self._draw_head([view.image for view in views], grids, shares, window, spans_of(hidden), coarse)
+        spans = spans_of(hidden * window.nodes(grow(np.ascontiguousarray(guess[..., 3]), 2)))
+        head = self._draw_head([view.image for view in views], grids, shares, window, spans, coarse)
         self._eyes.paint(head, carry(inward, landmarks), pose.moved(inward), state.time_s)
         for eye, reading in zip(self._infrared, (None, None) if thrifty else state.eye_readings, strict=True):
             eye.paint(head, carry(inward, landmarks), pose.px_per_mm, reading)
@@ -95,6 +95,7 @@ class Painter:
             self._canvas = np.zeros(6 * window.area, np.uint8)
         head = self._canvas[: 4 * window.area].reshape(window.height, window.width, 4)
         if not coarse:
+            head[:] = 0
             return warp_and_blend(pictures, grids, shares, window.step, head, spans)
         small = np.empty((window.height // 2 + 1, window.width // 2 + 1, 4), np.uint8)
         grids = np.pad(grids, [(0, 0), (0, 0), (0, 1), (0, 1)], "edge")
