@@ -66,13 +66,13 @@ class Sink(Protocol):
 
     def open(self, monitor: Monitor, fps: float) -> None:
         """Called before the first `send`, with the source's nominal rate."""
-        return None
+        return
 
     def send(self, result: Result) -> None: ...
 
     def close(self) -> None:
         """Called once if `open` returned, however the run ends."""
-        return None
+        return
 
     def __str__(self) -> str:
         return type(self).__name__
