@@ -28,7 +28,8 @@ def rehearsal(source: Capture | None, models: Models) -> tuple[list[Frame], list
 def comparisons(frames: Sequence[Frame], profile: Profile, models: Models) -> Iterator[tuple[Frame, Image]]:
     """Side by side for each frame: worn, restored, the original, and the expression read from the worn one."""
     headset, tracker = barefaced.SimulatedHeadset(models=models), barefaced.FaceTracker(profile, models=models)
-    estimator, restorer = barefaced.ExpressionEstimator(profile), barefaced.Restorer(profile)
+    # A portrait or a short clip may never show the face at rest, so the estimator finds that for itself.
+    estimator, restorer = barefaced.ExpressionEstimator(), barefaced.Restorer(profile)
     height, width = frames[0].image.shape[:2]
     side, centre = float(min(height, width)), np.array([width, height]) / 2
     for index, frame in enumerate(frames):
@@ -54,7 +55,7 @@ def _write(image: Image, text: str, x: int, y: int) -> None:
 
 
 def _panel(image: Image, name: str) -> Image:
-    panel = cv2.resize(image, (_PANEL, _PANEL), interpolation=cv2.INTER_AREA)
+    panel: Image = cv2.resize(image, (_PANEL, _PANEL), interpolation=cv2.INTER_AREA)
     panel[-28:] //= 3
     _write(panel, name, 10, _PANEL - 9)
     return panel

@@ -124,8 +124,9 @@ def test_an_outside_tracker_moves_the_hidden_face_and_then_lets_go(take, play):
     assert brow_heights_mm(driven)[0] > brow_heights_mm(idle)[0] + 3
 
 
-def test_recentring_makes_the_present_gaze_straight_ahead(take, profile, models):
-    tracker = FaceTracker(profile, models=models)
+@pytest.mark.parametrize("enrolled", [True, False])
+def test_recentring_makes_the_present_gaze_straight_ahead(take, profile, models, enrolled):
+    tracker = FaceTracker(profile if enrolled else None, models=models)
     said = OutsideReading(frozenset(["eyes"]), np.zeros(52), np.ones(2), np.full((2, 2), 0.3))
     assert tracker.track(Frame(take.worn[0], 0, outside=said)).gaze == pytest.approx(said.gaze, abs=0.03)
     tracker.recentre_gaze()

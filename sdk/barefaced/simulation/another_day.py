@@ -41,8 +41,8 @@ def move_house(image: Image, landmarks: Floats, room: Image, network: WearerNetw
     pose, size = pose_of(landmarks), image.shape[1::-1]
     cover = network.look(image, pose).cover
     crop = cover.map_from_image * 3 + [[0, 0, 1], [0, 0, 1]]
-    alpha = cut_out(cut(image, crop, 3 * len(cover.person)), cover.person)[..., 3] / np.float32(255)
-    alpha = cv2.warpAffine(alpha, invert(crop), size, borderMode=cv2.BORDER_REPLICATE)
+    matte = cut_out(cut(image, crop, 3 * len(cover.person)), cover.person)[..., 3] / np.float32(255)
+    alpha = cv2.warpAffine(matte, invert(crop), size, borderMode=cv2.BORDER_REPLICATE)
     below_mm = (lattice(max(size))[: size[1], : size[0], 1] - pose.origin_px[1]) / pose.px_per_mm
     clothes = ramp(below_mm, 150, 165)
     dressed = cv2.blendLinear(np.ascontiguousarray(255 - image[..., ::-1]), image, clothes, 1 - clothes)

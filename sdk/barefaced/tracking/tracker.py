@@ -6,7 +6,7 @@ import numpy as np
 
 from barefaced.capture.frame import Frame
 from barefaced.face.arrays import Floats
-from barefaced.face.eye import EyeReading
+from barefaced.face.eye import EyeReading, Side
 from barefaced.face.features import gaze_of, lids_of
 from barefaced.face.head import head_prior
 from barefaced.face.outside import REGION_SHAPES, OutsideReading
@@ -58,13 +58,14 @@ class FaceTracker:
             self._worn = WornTracker(profile, bare.landmarker, rig)
             self._worn.warm_up(network)
             self._upper = UpperFaceFiller(profile)
+        self._recentring = False
+        self._ahead: dict[str, Floats] = {source: np.zeros(2) for source in ("outside", *Side)}
         self._last = FaceState(-np.inf)
         self._shape: tuple[int, ...] = ()
 
     def recentre_gaze(self) -> None:
         """Takes the gaze that eye cameras or outside trackers next report as straight ahead. Call from any thread."""
-        if self._upper:
-            self._upper.recentring = True
+        self._recentring = True
 
     def track(self, frame: Frame) -> FaceState:
         elapsed_s = frame.time_s - self._last.time_s
@@ -72,6 +73,7 @@ class FaceTracker:
             self._shape, elapsed_s, self._last = frame.image.shape, 1 / 30, FaceState(0, worn=self._last.worn)
             self._heads.forget()
         readings = self._eyes.track(self._rectifier(frame.eyes))
+        frame, looking = self._recentred(frame, readings)
         following = self._last.worn and (self._last.tracked or self._last.stranger)
         head = self._heads.follow(
             frame, self._worn.predict(frame.image, elapsed_s) if self._worn and following else None
@@ -82,11 +84,23 @@ class FaceTracker:
             state = self._state(frame, head.pose, head.landmarks, head.presence)
             state = replace(state, eyes=seen, brows=seen, mouth=seen, cover=head.cover)
         elif head:
-            state = self._worn_state(frame, head, readings, elapsed_s)
+            state = self._worn_state(frame, head, looking, elapsed_s)
         else:
             state = FaceState(frame.time_s, worn=self._last.worn)
         self._last = replace(state, eye_readings=readings)
         return _overruled(self._last, frame.outside) if frame.outside else self._last
+
+    def _recentred(self, frame: Frame, readings: tuple[EyeReading | None, ...]) -> tuple[Frame, tuple[EyeReading, ...]]:
+        """The frame, and the eye cameras that see an eye, with each gaze measured from its own straight ahead."""
+        outside, seeing = frame.outside, [reading for reading in readings if reading and reading.ok]
+        gazes: dict[str, Floats] = {eye.side: eye.gaze for eye in seeing}
+        if outside and "eyes" in outside.regions:
+            gazes["outside"] = outside.gaze
+        if gazes and self._recentring:
+            self._ahead, self._recentring = self._ahead | gazes, False
+        if outside:
+            frame = replace(frame, outside=replace(outside, gaze=outside.gaze - self._ahead["outside"]))
+        return frame, tuple(replace(eye, gaze=eye.gaze - self._ahead[eye.side]) for eye in seeing)
 
     def _recognise(self, frame: Frame, head: BareHead) -> None:
         """A whole face is easier to recognise than half of one, so the owner is looked for before the headset is on."""
@@ -95,9 +109,7 @@ class FaceTracker:
             if head.cover and not self._owner.confirmed:
                 self._owner.weigh(self._worn.likeness_of(head.cover, head.pose, head.landmarks))
 
-    def _worn_state(
-        self, frame: Frame, wearer: Wearer, readings: tuple[EyeReading | None, ...], elapsed_s: float
-    ) -> FaceState:
+    def _worn_state(self, frame: Frame, wearer: Wearer, seeing: tuple[EyeReading, ...], elapsed_s: float) -> FaceState:
         if self._worn is None or self._upper is None:
             return FaceState(frame.time_s, worn=True)
         head = self._worn.update(frame, wearer)
@@ -106,7 +118,7 @@ class FaceTracker:
             self._owner.weigh(head.likeness)
             if self._owner.stranger:
                 return FaceState(frame.time_s, worn=True, stranger=True)
-        upper = self._upper.fill(head.pose, head.mouth, readings, frame.outside, frame.time_s, elapsed_s)
+        upper = self._upper.fill(head.pose, head.mouth, seeing, frame.outside, frame.time_s, elapsed_s)
         landmarks = head.pose.project(upper.shape)
         landmarks[:, :2] += head.visible[:, None] * (head.lower[:, :2] - landmarks[:, :2])
         confidence = min(wearer.look.sighting.presence / 0.85, 1) * float(np.clip(0.2 + head.likeness, 0.25, 1))
@@ -134,8 +146,7 @@ def _overruled(state: FaceState, outside: OutsideReading) -> FaceState:
     weights, region = state.weights.copy(), Region(Origin.OUTSIDE_TRACKER, 1.0)
     for name in outside.regions:
         weights[REGION_SHAPES[name]] = outside.weights[REGION_SHAPES[name]]
-    if "eyes" in outside.regions:  # A tracked wearer's gaze has come from it already, and been recentred.
-        gaze = state.gaze if state.worn and state.tracked else outside.gaze
-        state = replace(state, eyes=region, lids=outside.lids, gaze=gaze)
+    if "eyes" in outside.regions:
+        state = replace(state, eyes=region, lids=outside.lids, gaze=outside.gaze)
     brows, mouth = (region if name in outside.regions else getattr(state, name) for name in ("brows", "mouth"))
     return replace(state, weights=weights, brows=brows, mouth=mouth)

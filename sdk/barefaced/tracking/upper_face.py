@@ -62,7 +62,6 @@ class UpperFaceFiller:
         self._smiling_eyes = shapes[
             [SHAPE[name + side] for name in ("CheekSquint", "EyeSquint") for side in SIDES]
         ].sum(0)
-        self._ahead, self.recentring = np.zeros((2, 2)), False
         self._brow_zero, self._watched_s = np.zeros(2), 0.7
         self._handovers = [_Handover() for _ in range(3)]
 
@@ -70,7 +69,7 @@ class UpperFaceFiller:
         self,
         pose: Pose,
         mouth: Floats,
-        readings: tuple[EyeReading | None, ...],
+        seeing: tuple[EyeReading, ...],
         outside: OutsideReading | None,
         time_s: float,
         elapsed_s: float,
@@ -81,7 +80,6 @@ class UpperFaceFiller:
         gaze = self._idle.gaze(self._viewer - pose.angles[:2], time_s) + vergence
         guesses = lids_of(shape, self._neutral) * self._idle.openness(time_s), gaze, brow_heights_mm(shape)
 
-        seeing = [reading for reading in readings if reading and reading.ok]
         lids, rises = _both([eye.openness for eye in seeing]), _both([e.brow for e in seeing if e.brow is not None])
         # Each camera's idea of straight ahead is a little off, and the difference would show as a squint.
         looks = np.mean([eye.gaze for eye in seeing], axis=0) + vergence if seeing else None
@@ -97,12 +95,10 @@ class UpperFaceFiller:
         if outside and "brows" in outside.regions:
             motion = np.tensordot(outside.weights * REGION_SHAPES["brows"], self._expressions, 1)
             shape, rises = shape + motion, brow_heights_mm(motion)
-        if looks is not None and self.recentring:
-            self._ahead, self.recentring = looks, False
 
         measured = (
             lids,
-            None if looks is None else looks - self._ahead,
+            looks,
             None if rises is None else rises + rest_mm,
         )
         lids, gaze, heights = (
