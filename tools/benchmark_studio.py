@@ -1,9 +1,12 @@
 """How much an open studio adds to the curves' delay: from a frame's arrival until its Live Link packet has left.
 
-    python tools/benchmark_studio.py [--rounds 4] [--seconds 4]
+    python tools/benchmark_studio.py [--rounds 4] [--seconds 4] [--polite]
 
 The camera is the animated portrait at 1280x720 and 30 fps, bare and then under a simulated headset. The conditions take
 turns, so that a change in the machine's load falls on all of them. It needs Chromium on the PATH.
+
+Chromium runs without a GPU, on the same cores. With --polite (Linux) it gets only the time that nothing else wants,
+which stands in for a machine with cores to spare.
 """
 
 import argparse
@@ -16,9 +19,11 @@ import statistics
 import tempfile
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
+import psutil
 from playwright.async_api import Page, async_playwright, expect
 
 import barefaced
@@ -76,7 +81,14 @@ class Idle(barefaced.Sink):
         pass
 
 
-async def main(folder: Path, rounds: int, seconds: float) -> None:
+def demote_browser() -> None:
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error, ProcessLookupError):
+            for thread in process.threads():
+                os.sched_setscheduler(thread.id, os.SCHED_IDLE, os.sched_param(0))
+
+
+async def main(folder: Path, rounds: int, seconds: float, polite: bool) -> None:
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         page = await browser.new_page(viewport={"width": 1366, "height": 768})
@@ -87,6 +99,8 @@ async def main(folder: Path, rounds: int, seconds: float) -> None:
             )
 
             async def measure(condition: str, runtime: Runtime, timings=timings) -> None:
+                if polite:
+                    demote_browser()
                 timings[condition].append(await delay_of(runtime, seconds))
 
             for _ in range(rounds):
@@ -103,8 +117,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=4)
     parser.add_argument("--seconds", type=float, default=4)
+    parser.add_argument("--polite", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         make_clips(Path(scratch))
         print(f"{os.cpu_count()} cores")
-        asyncio.run(main(Path(scratch), arguments.rounds, arguments.seconds))
+        asyncio.run(main(Path(scratch), arguments.rounds, arguments.seconds, arguments.polite))

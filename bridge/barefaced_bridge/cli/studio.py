@@ -35,12 +35,13 @@ def studio(
     import platformdirs
 
     import barefaced
-    from barefaced_bridge import Settings, load_settings, settings_path
+    from barefaced_bridge import settings_path
     from barefaced_bridge.studio.app import Studio
+    from barefaced_bridge.studio.desk import saved_in
 
     path = settings_file or settings_path()
     settings = overridden(
-        load_settings(path) if os.path.exists(path) else Settings(),
+        saved_in(path),
         input={"source": source},
         profile=profile and os.path.abspath(profile),  # noqa: PTH100
         webrtc={"port": port},

@@ -70,7 +70,8 @@ class Studio:
 
     async def __aexit__(self, *error: object) -> None:
         async with self._resources:
-            await self._opening
+            self._opening.cancel()  # It may be waiting for a download.
+            await asyncio.wait([self._opening])
             await self._remote.close()
             async with self.desk.lock:
                 await self.profiles.cancel()

@@ -1,6 +1,7 @@
-"""Everything that the page can do. An action happens whole, and is saved, or raises and leaves things as they were."""
+"""Everything that the page can do. A change is applied first and then saved, so a bad settings file stops nothing."""
 
 import asyncio
+import os
 from collections import deque
 from contextlib import suppress
 from itertools import count
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from barefaced import BarefacedError, Event
-from barefaced_bridge import Settings, WebRtcServer, load_settings
+from barefaced_bridge import Settings, SettingsError, WebRtcServer, load_settings
 from barefaced_bridge.studio.errors import StudioError, explained
 from barefaced_bridge.studio.run import Run
 from barefaced_bridge.studio.switchboard import REMEMBERED
@@ -20,6 +21,10 @@ _STEERED = {
     "trackers": dict.fromkeys(["eyes", "brows", "mouth"]),
 }
 """What can change without a new run, as `Settings.updated` would reset it."""
+
+
+def saved_in(path: Path) -> Settings:
+    return load_settings(path) if os.path.exists(path) else Settings()
 
 
 class Desk:
@@ -62,7 +67,7 @@ class Desk:
             raise StudioError("That would interrupt the recording. Stop the recording or the take first.")
 
     async def change(self, changes: dict[str, Any]) -> None:
-        settings, saved = self.settings.updated(**changes), await self._saved(changes)
+        settings = self.settings.updated(**changes)
         if self.needs_new_run(changes):
             self.refuse_while_writing()
             # With two faults, such as a camera and a profile that have both gone, each must be mendable by itself.
@@ -77,19 +82,19 @@ class Desk:
             for name in changes.keys() & {"livelink", "whip", "osc"}:  # Their tables are read when they open.
                 if getattr(settings.outputs, name) and getattr(settings, name) != getattr(self.settings, name):
                     await self.run.outputs.switch_on(name, settings)
-        await self._keep(settings, saved)
+        await self._keep(settings, changes)
 
     async def switch(self, name: str, on: bool, addresses: list[str]) -> None:
         """An output that cannot open says why in its own state, and is not saved."""
         outputs, value = self.running.outputs, on if name == "virtual_camera" else addresses * on
         changes = {"outputs": {name: value}} if name in REMEMBERED else {}
-        settings, saved = self.settings.updated(**changes), await self._saved(changes)
+        settings = self.settings.updated(**changes)
         if not on:
             await outputs.switch_off(name)
         elif not await outputs.switch_on(name, settings):
             return
         if changes:
-            await self._keep(settings, saved)
+            await self._keep(settings, changes)
 
     async def restart(self, settings: Settings) -> None:
         if settings.input.source is None:
@@ -111,14 +116,12 @@ class Desk:
         finally:
             self.starting = False
 
-    async def _saved(self, changes: dict[str, Any]) -> Settings:
-        """The file is read afresh, so that an edit made beside the studio is kept."""
-        exists = await asyncio.to_thread(self.settings_file.exists)
-        return (await asyncio.to_thread(load_settings, self.settings_file) if exists else Settings()).updated(**changes)
-
-    async def _keep(self, settings: Settings, saved: Settings) -> None:
+    async def _keep(self, settings: Settings, changes: dict[str, Any]) -> None:
         self.settings, self.first_run = settings, False
-        await asyncio.to_thread(saved.save, self.settings_file)
+        try:  # Read afresh, so that an edit made beside the studio is kept, and a flag is not.
+            await asyncio.to_thread(lambda: saved_in(self.settings_file).updated(**changes).save(self.settings_file))
+        except SettingsError as error:
+            raise StudioError(f"That is done, but not saved. {error}") from error
 
     def _announce(self, event: Event) -> None:
         self.events.append({"number": next(self._numbers), "status": event.status, "message": event.message})

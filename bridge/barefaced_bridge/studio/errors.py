@@ -8,7 +8,7 @@ log = logging.getLogger(__name__)
 
 
 class StudioError(BarefacedError):
-    """A request that cannot be met as things stand. Nothing was changed."""
+    """A request that cannot be met as things stand."""
 
 
 def explained(error: Exception) -> str:

@@ -60,5 +60,5 @@ class Remote:
     async def _take(self, on: bool, slate: str | None) -> None:
         async with self._desk.lock:
             if slate:
-                await self._desk.change({"takes": {"slate": slate}})
+                self._desk.settings = self._desk.settings.updated(takes={"slate": slate})
             await self._desk.switch("take", on, [])

@@ -40,14 +40,16 @@ class Run:
         self._resources = AsyncExitStack()
 
     async def start(self, settings: Settings, announce: Callable[[Event], None]) -> None:
-        await self._resources.enter_async_context(self.runtime)
-        self._listening = asyncio.create_task(self._listen(announce))
-        self.steer(settings)
-        if settings.head.zero:
-            self.outputs.head.zero()
-        for name in REMEMBERED:
-            if getattr(settings.outputs, name):
-                await self.outputs.switch_on(name, settings)
+        async with AsyncExitStack() as resources:
+            await resources.enter_async_context(self.runtime)
+            self._listening = asyncio.create_task(self._listen(announce))
+            self.steer(settings)
+            if settings.head.zero:
+                self.outputs.head.zero()
+            for name in REMEMBERED:
+                if getattr(settings.outputs, name):
+                    await self.outputs.switch_on(name, settings)
+            self._resources = resources.pop_all()
 
     async def stop(self) -> None:
         with suppress(BarefacedError):  # Each was shown when it happened.

@@ -5,12 +5,14 @@ import json
 import socket
 from pathlib import Path
 
+import cv2
 import pytest
 from pythonosc.udp_client import SimpleUDPClient
 
-from barefaced import VideoFile
+from barefaced import Arrays, VideoFile, astronaut, enrol
 from barefaced_bridge import LiveLinkPacket, read_take
 from fakes import replace_stages, until
+from peers import RESTORED, Viewer, chart
 
 
 @pytest.fixture(autouse=True)
@@ -25,6 +27,10 @@ async def client(start, clip):
 
 def address(udp: socket.socket) -> str:
     return f"127.0.0.1:{udp.getsockname()[1]}"
+
+
+def is_enrolled(state: dict) -> bool:
+    return state["enrolment"]["phase"] in ("preview", "failed")
 
 
 async def test_only_the_control_token_reaches_the_studio(client):
@@ -118,6 +124,14 @@ async def test_an_output_shows_its_true_state_and_is_on_the_next_day(start, clie
     assert client.saved.outputs.livelink == ()
 
 
+async def test_a_damaged_settings_file_is_left_alone_and_stops_nothing(client, receiver, tmp_path):
+    await client.do("switch", output="osc", on=True, address=address(receiver))
+    (tmp_path / "settings.toml").write_text("[half")
+    assert "done, but not saved" in await client.refusal("switch", output="osc", on=False)
+    assert client.studio.state()["outputs"]["osc"]["state"] == "off"
+    assert (tmp_path / "settings.toml").read_text() == "[half"
+
+
 async def test_a_recording_outlasts_the_clip_and_cannot_be_interrupted(client):
     await client.do("switch", output="recording", on=True)
     runtime = client.studio.desk.run.runtime
@@ -151,3 +165,45 @@ async def test_cancelling_an_enrolment_stores_nothing(client, tmp_path):
     assert "interrupt the enrolment" in await client.refusal("change", settings={"input": {"rotate": 90}})
     assert (await client.do("cancel"))["enrolment"] is None and not (tmp_path / "profiles").exists()
     assert "no longer there" in await client.refusal("delete", key="../settings")
+
+
+async def test_a_watcher_gets_the_restored_picture_through_a_new_run(start, tmp_path):
+    cv2.imwrite(str(tmp_path / "chart.png"), chart())
+    client, viewer = await start(input={"source": str(tmp_path / "chart.png")}), Viewer(sound=False)
+    try:
+        await viewer.watch(f"{client.studio.server.url}/whep", client.studio.server.token("watch"))
+        assert (await viewer.picture(RESTORED)).shape == chart().shape
+        assert (await client.do("change", settings={"mirror": {"input": True}}))["viewers"] == 1
+        await viewer.picture(RESTORED[:, ::-1])
+    finally:
+        await viewer.connection.close()
+
+
+async def test_whip_is_not_shown_as_on_until_the_server_accepts(client, serve):
+    state = await client.do("switch", output="whip", on=True, address=serve(lambda request: None) + "/whip")
+    assert state["outputs"]["whip"]["state"] != "on"
+    state = await client.heard("state", lambda state: state["outputs"]["whip"]["state"] != "connecting")
+    assert state["outputs"]["whip"]["state"] in ("trouble", "failed") and "501" in state["outputs"]["whip"]["detail"]
+
+
+async def test_a_profile_is_extended_in_place_and_only_when_it_is_kept(start, tmp_path):
+    cv2.imwrite(str(tmp_path / "face.png"), astronaut())
+    client = await start(input={"source": str(tmp_path / "face.png")}, enrolment_s=1.5)
+    library = client.studio.profiles.library
+    earlier = await asyncio.to_thread(enrol, Arrays([astronaut()] * 5))
+    key, other = library.save(earlier, "Ada"), library.save(earlier, "Bob")
+    await client.do("use", key=key)
+    run, before = client.studio.desk.run, library.path(key).read_bytes()
+
+    await client.do("enrol", extend=key)
+    while "too briefly" in (outcome := (await client.heard("state", is_enrolled))["enrolment"]).get("message", ""):
+        await client.do("enrol", extend=key)  # A starved machine showed it too few frames.
+    assert "already" in await client.refusal("keep", name="bob")
+    assert outcome["phase"] == "preview" and library.path(key).read_bytes() == before
+    state = await client.do("keep", name="Ada at work")
+    assert state["profiles"][key]["views"] > 5 and state["profiles"].keys() == {key, other}
+    assert client.studio.desk.run is not run and state["profile"]["key"] == key
+
+    assert (await client.do("rename", key=other, name="Eve"))["profiles"][other]["name"] == "Eve"
+    await client.do("use", key=other)
+    assert client.saved.profile == str(library.path(other))

@@ -1,6 +1,9 @@
 """The page in real Chromium, with a clip as the camera."""
 
 import asyncio
+import time
+from itertools import count
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -9,8 +12,8 @@ from playwright.async_api import expect
 
 import barefaced
 from barefaced_bridge import LiveLinkPacket, VideoRecorder
-from fakes import record, replace_stages, result, until
-from peers import FILMED, chromium, guest_flags, page_shows
+from fakes import picture, record, replace_stages, result, until
+from peers import FILMED, chart, chromium, guest_flags, page_shows
 
 PATIENCE_MS = 90_000
 NAME = "<img src=x> ../Eileen"
@@ -156,3 +159,32 @@ async def test_tuning_a_countdown_and_a_guest(page, start, clip, monkeypatch):
     await press(links, "button", "Replace")
     await press(page.get_by_role("dialog"), "button", "Replace")
     await expect(page.locator(".guest")).to_have_count(0)
+
+
+async def test_cameras_are_picked_by_name_and_an_eye_is_shown(page, start, clip, monkeypatch):
+    def device(index, backend):
+        def retrieve():
+            time.sleep(0.05)
+            return True, cv2.add(chart(), picture(next(numbers), 160, 96) // 64)  # Grain, or it counts as frozen.
+
+        opened.append(index)
+        return SimpleNamespace(set=lambda *_: None, grab=lambda: True, retrieve=retrieve, release=lambda: None)
+
+    names, opened, numbers = ["Twin", "<b>Desk</b> camera", "Twin", "Barefaced"], [], count()
+    plugged = [SimpleNamespace(index=index, name=name, path=f"usb-{index}") for index, name in enumerate(names)]
+    monkeypatch.setattr("barefaced.capture.devices.enumerate_cameras", lambda _: plugged)
+    monkeypatch.setattr(cv2, "VideoCapture", device)
+    client = await start()
+    await page.goto(client.studio.link)
+    await expect(page.locator(".choices label")).to_have_text(names[:3])
+    assert opened == []
+    for index, source in ((2, 2), (1, names[1])):
+        await page.locator(".choices input").nth(index).press("Space")
+        await client.heard(
+            "state", lambda now, source=source: now["settings"]["input"]["source"] == source and now["face"]
+        )
+    assert await page_shows(page, ".viewer video", FILMED) and opened == [2, 1]
+
+    await enter(page, "Right eye", clip)
+    await expect(page.get_by_role("img", name="The right eye")).to_be_visible()
+    await until(lambda: (client.saved.input.source, client.saved.eyes.right) == (names[1], clip))

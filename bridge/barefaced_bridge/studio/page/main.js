@@ -6,7 +6,7 @@ import { liveScreen } from "./live.js";
 import { isOn, outputsScreen } from "./outputs.js";
 import { profileScreen } from "./profiles.js";
 import { setupScreen } from "./setup.js";
-import { soundEvents, sounds } from "./sounds.js";
+import { soundEvents, soundHint, sounds } from "./sounds.js";
 import { act, listen, region, state, update, watch } from "./store.js";
 import { tuningScreen } from "./tuning.js";
 import { button, chip } from "./widgets.js";
@@ -96,7 +96,7 @@ function start() {
     (now) => now.connected,
     (connected) => (main.inert = !connected),
   );
-  document.getElementById("corner").append(guestTile());
+  document.getElementById("corner").append(soundHint(), guestTile());
   soundEvents();
 }
 

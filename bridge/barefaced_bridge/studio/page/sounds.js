@@ -1,7 +1,7 @@
 // For someone who cannot see the screen: tones for what happens, and countdowns.
 
 import { h } from "./dom.js";
-import { preference, state, update, watch } from "./store.js";
+import { preference, region, state, update, watch } from "./store.js";
 
 const TUNES = { good: [660, 880], bad: [440, 294], fault: [220, 220, 220], go: [660, 880, 1320] };
 const FAULTS = ["enrol_first", "stranger", "source_trouble", "sink_failed"];
@@ -25,6 +25,12 @@ function tone(hertz, delay = 0) {
 
 export const tune = (name) => TUNES[name].forEach((hertz, at) => tone(hertz, at * NOTE_S));
 
+export const soundHint = () =>
+  region(
+    (now) => now.screen === "live" && now.sounds && !now.awake,
+    (muted) => muted && h("p.toast.off", "Click anywhere once, so that the browser allows sounds."),
+  );
+
 export function soundEvents() {
   // A browser lets a page make sound only after a click or a key.
   const wake = () => {
@@ -32,6 +38,8 @@ export function soundEvents() {
     update({ awake: true });
   };
   for (const kind of ["click", "keydown"]) addEventListener(kind, wake, { capture: true, once: true });
+  // Browsers put hidden tabs to sleep, but not one that holds a lock.
+  navigator.locks.request("listening", { mode: "shared" }, () => new Promise(() => {}));
   let heard = state.events.at(-1)?.number ?? 0;
   watch(
     (now) => now.events,
