@@ -34,7 +34,10 @@ def run_to_end(runtime: Runtime, source: Capture, outputs: Outputs) -> None:
         if (stats := runtime.stats).frames:
             for path in outputs.files.stats:
                 _write_stats(path, stats)
-    log.info("%d frames, %d dropped, %.1f ms of work for each.", stats.frames, stats.dropped, stats.compute_ms.mean)
+    log.info(
+        "%d frames, %d dropped, %.1f ms of work for each, %.1f dropouts a minute.",
+        *(stats.frames, stats.dropped, stats.compute_ms.mean, stats.dropouts_per_minute),
+    )
     for tracker in runtime.outside:
         if isinstance(tracker, Listener):
             log.info("%s: %d packets, of which %d were malformed.", tracker, tracker.received, tracker.malformed)

@@ -20,7 +20,8 @@ from barefaced.runtime.protocols import Source
 from barefaced.runtime.result import Needs, Result
 from barefaced.runtime.silence import SILENCE_S, STEP_S, easing_to_rest
 from barefaced.runtime.stages import Stages
-from barefaced.runtime.stats import Meter
+from barefaced.runtime.stats import Meter, work_clock
+from barefaced.runtime.thrift import Thrift
 
 
 @dataclass(frozen=True)
@@ -111,9 +112,13 @@ class Pipeline:
             self._jobs.close()
 
     def synthesise(self) -> None:
+        thrift = Thrift()
         try:
             for job in self._jobs:
-                synthesiser, started_s = self._stages.synthesiser_for(job.result.frame), time.perf_counter()
+                synthesiser = self._stages.synthesiser_for(job.result.frame)
+                thrift.update(job.result.frame.time_s, self._meter.dropped_at("tracking", "synthesis"))
+                thrift.steer(synthesiser)
+                started_s = work_clock()
                 image = synthesiser.restore(job.result.frame.within_clip(), job.result.state)
                 self._finished(job.result.frame, job.compute_s + self._time("synthesis", started_s))
                 self._offer(job.result.with_image(image), job.outlets)
@@ -123,12 +128,13 @@ class Pipeline:
             raise
 
     def _analyse(self, frame: Frame, with_expression: bool) -> tuple[Result, float]:
-        own, tracker, started_s = frame.within_clip(), self._stages.tracker_for(frame), time.perf_counter()
+        own, tracker, started_s = frame.within_clip(), self._stages.tracker_for(frame), work_clock()
         state = tracker.track(own)
         compute_s = self._time("tracking", started_s)
+        self._meter.saw(frame.time_s, tracked=state.tracked, new_clip=bool(frame.place and not frame.place.index))
         if not with_expression:
             return Result(frame, state), compute_s
-        estimator, started_s = self._stages.estimator_for(frame), time.perf_counter()
+        estimator, started_s = self._stages.estimator_for(frame), work_clock()
         return Result(frame, state, estimator.estimate(own, state)), compute_s + self._time("expression", started_s)
 
     def _next_frame(self, last: Result | None) -> Frame | None:
@@ -140,6 +146,7 @@ class Pipeline:
             try:
                 frame = self._frames.get(timeout_s)
             except TimeoutError:
+                self._meter.saw(last.frame.time_s + time.perf_counter() - last.frame.arrived_s, tracked=False)
                 if (filler := next(fillers, None)) is not None:
                     self._offer(filler, [out for out in self.outlets if out.live and out.needs == Needs.EXPRESSION])
                 elif not self._monitor.troubled:
@@ -155,9 +162,9 @@ class Pipeline:
             outlet.offer(result, wait=self._whole)
 
     def _time(self, stage: str, started_s: float) -> float:
-        self._meter.time(stage, seconds := time.perf_counter() - started_s)
+        self._meter.time(stage, seconds := work_clock() - started_s)
         return seconds
 
     def _finished(self, frame: Frame, compute_s: float) -> None:
         self._meter.time("compute", compute_s)
-        self._time("latency", frame.arrived_s)
+        self._meter.time("latency", time.perf_counter() - frame.arrived_s)

@@ -1,12 +1,17 @@
 """Counts and timings, in memory that does not grow with the length of a run."""
 
 import math
+import sys
 import threading
+import time
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
 from typing import Any
 
 _BIN = math.log(1.005)
+
+work_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
+"""The thread's own processor time: waiting for the GIL or a core is not work. Windows counts that in steps of 15 ms."""
 
 
 @dataclass(frozen=True)
@@ -26,8 +31,11 @@ class Stats:
     """The sum of `dropped_at`."""
     dropped_at: dict[str, int]
     """Under "tracking", "synthesis" or a sink's name: the frames that it was too slow to take."""
+    dropouts: int
+    """The times that a tracked face was lost, or its camera fell silent, for longer than is bridged."""
+    dropouts_per_minute: float
     compute_ms: Timing
-    """Tracking, expression and synthesis for one frame, summed; without decoding, queues or encoding."""
+    """Processor time for one frame's tracking, expression and synthesis; without decoding, queues or encoding."""
     latency_ms: Timing
     """From a frame's arrival until its last stage is done."""
     tracking_ms: Timing
@@ -70,7 +78,8 @@ class Meter:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._frames = 0
+        self._frames = self._dropouts = 0
+        self._tracked, self._time_s = False, 0.0
         self._dropped: Counter[str] = Counter()
         self._times: defaultdict[str, _Histogram] = defaultdict(_Histogram)
         self._sinks: defaultdict[str, _Histogram] = defaultdict(_Histogram)
@@ -79,6 +88,15 @@ class Meter:
         with self._lock:
             self._times[name].add(seconds)
             self._frames += name == "tracking"
+
+    def saw(self, time_s: float, *, tracked: bool, new_clip: bool = False) -> None:
+        with self._lock:
+            self._dropouts += self._tracked and not tracked and not new_clip
+            self._tracked, self._time_s = tracked, time_s
+
+    def dropped_at(self, *places: str) -> int:
+        with self._lock:
+            return sum(self._dropped[where] for where in places)
 
     def sent(self, sink: str, latency_s: float) -> None:
         with self._lock:
@@ -96,6 +114,8 @@ class Meter:
                 frames=self._frames,
                 dropped=self._dropped.total(),
                 dropped_at=dict(self._dropped),
+                dropouts=self._dropouts,
+                dropouts_per_minute=round(60 * self._dropouts / self._time_s, 3) if self._time_s > 0 else 0.0,
                 sink_latency_ms={name: times.timing() for name, times in self._sinks.items()},
                 **{f"{name}_ms": self._times[name].timing() for name in names},
             )
