@@ -1,5 +1,6 @@
 """A face in, its action units and curves out."""
 
+import math
 import os
 from collections.abc import Mapping
 from functools import cache
@@ -29,6 +30,7 @@ _EASE_S = 0.15
 _NOISE = np.where(IS_ROTATION, [0.008 if name.startswith("Head") else 0.045 for name in CHANNELS], 0.075)
 _HIDES_IRIS = 0.45
 _INNER_BROWS = [336, 107]
+_QUARTER, _REMOUNTED = math.pi / 2, math.radians(60)
 
 
 class ExpressionEstimator:
@@ -36,6 +38,7 @@ class ExpressionEstimator:
 
     The face at rest is `neutral` if that is given, or else the profile's, or else is found as the stream goes.
     `model` replaces the units that it was trained for, and the shapes that show them. `tuning` is by channel name.
+    With `head_mounted`, the head's roll leaves out the quarter turns by which the camera is mounted.
     Raises `ModelError` or `TuningError`.
     """
 
@@ -46,7 +49,9 @@ class ExpressionEstimator:
         model: TrainedModel | str | os.PathLike[str] | None = None,
         neutral: Neutral | None = None,
         tuning: Mapping[str, Tuning] | None = None,
+        head_mounted: bool = False,
     ) -> None:
+        self._mount = 0.0 if head_mounted else None
         self.model = model if model is None or isinstance(model, TrainedModel) else TrainedModel.load(model)
         self.tune(tuning or {})
         self._default = DefaultModel()
@@ -90,8 +95,15 @@ class ExpressionEstimator:
         measured = _units_in(tuple(seen) if state.tracked else outside_regions(state))
         return Expression(state.time_s, state.tracked, units, shapes, rotations, measured, sides)
 
+    def _upright(self, yaw: float, pitch: float, roll: float) -> tuple[float, float, float]:
+        if self._mount is None:
+            return yaw, pitch, roll
+        if abs(math.remainder(roll - self._mount, math.tau)) > _REMOUNTED:  # Not at 45 degrees, or it would flip there.
+            self._mount = round(roll / _QUARTER) * _QUARTER
+        return yaw, pitch, math.remainder(roll - self._mount, math.tau)
+
     def _read(self, frame: Frame, state: FaceState, pose: Pose, shape: Floats, elapsed_s: float) -> Floats:
-        model, angles = self.model, pose.angles
+        model, angles = self.model, self._upright(*pose.angles)
         features, clear = describe(frame.image, state, model.recipe.features) if model else (None, False)
         neutral = self._rest.update(state.time_s, Neutral(shape, None if state.worn else features), angles)
         shapes, lip_gap_mm = self._default.read(shape, neutral.shape, angles)

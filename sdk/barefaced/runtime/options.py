@@ -16,7 +16,7 @@ class Options:
     rig: Rig | None = None
     """From `barefaced calibrate`."""
     head_mounted: bool = False
-    """The face fills the frame, so it is not searched for."""
+    """The face fills the frame, so it is not searched for. A camera on its side does not roll the head."""
     face: Literal["largest", "central", "leftmost", "rightmost"] = "largest"
     """Which face to take when several are in view."""
     owner_only: bool = True

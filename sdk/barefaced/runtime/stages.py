@@ -123,8 +123,11 @@ class Stages:
             return self.given_estimator
         from barefaced.expression.estimator import ExpressionEstimator
 
-        neutral = self._median if self.options.neutral == "clip" else self.options.neutral
-        return ExpressionEstimator(self.profile, model=self.options.model, neutral=neutral)
+        options = self.options
+        neutral = self._median if options.neutral == "clip" else options.neutral
+        return ExpressionEstimator(
+            self.profile, model=options.model, neutral=neutral, head_mounted=options.head_mounted
+        )
 
     @cached_property
     def synthesiser(self) -> Synthesiser:
