@@ -16,15 +16,24 @@ from barefaced.capture.geometry import orient
 from barefaced.errors import SourceError
 from barefaced.face.arrays import Image
 
-MAX_PIXELS = 8192 * 4320
+MAX_PIXELS = 8192 * 8192
+"""Room for 8K video, and for a phone's 50-megapixel photographs."""
+BOUNDED = {"max_pixels": str(MAX_PIXELS)}
+"""For decoders: a stream may begin small, or not say its size, and then ask for gigabytes."""
 _TEXT_CODECS = {"ansi", "bintext", "idf", "xbin"}  # FFmpeg will draw a text file as video.
 # Before version 19, PyAV refuses a file whose title is not UTF-8, unless it is given this option, which 19 removed.
 _ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def open_container(address: str, options: dict[str, str], timeout_s: float | None = None) -> InputContainer:
-    container: InputContainer = av.open(address, "r", container_options=options, timeout=timeout_s, **_ANY_TITLE)
+    container: InputContainer = av.open(
+        address, "r", options=BOUNDED, container_options=options, timeout=timeout_s, **_ANY_TITLE
+    )
     return container
+
+
+def too_large(name: object) -> SourceError:
+    return SourceError(f"{name} is too large, with over {MAX_PIXELS // 10**6} megapixels. Scale it to 8K or less.")
 
 
 def video_stream(container: InputContainer, name: str) -> av.VideoStream:
@@ -33,7 +42,8 @@ def video_stream(container: InputContainer, name: str) -> av.VideoStream:
         if codec is None or codec.name in _TEXT_CODECS or stream.disposition & Disposition.attached_pic:
             continue
         if codec.width * codec.height > MAX_PIXELS:
-            raise SourceError(f"{name} is {codec.width}x{codec.height}, which is too large. Scale it to 8K or less.")
+            raise too_large(name)
+        codec.options = dict(BOUNDED)
         return stream
     raise SourceError(f"{name} holds no video that can be decoded. Give a video, such as an MP4, MOV, MKV or WebM.")
 

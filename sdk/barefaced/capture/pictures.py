@@ -1,13 +1,17 @@
 """A picture, or a folder of them."""
 
+import math
 import os
 import re
+import warnings
 from pathlib import Path
 
 import cv2
 import numpy as np
+import PIL.Image
 
 from barefaced.capture.base import Capture, Shots, checked_fps
+from barefaced.capture.decode import MAX_PIXELS, too_large
 from barefaced.capture.monitor import Monitor
 from barefaced.errors import SourceError
 from barefaced.face.arrays import Image
@@ -57,11 +61,17 @@ def files_in(folder: Path, suffixes: frozenset[str]) -> tuple[Path, ...]:
 
 def _read(path: Path) -> Image:
     try:
+        # Pillow reads only the header. OpenCV would decode a gigapixel, from a file of a few kilobytes.
+        with warnings.catch_warnings(action="ignore"), PIL.Image.open(path) as header:
+            if math.prod(header.size) > MAX_PIXELS:
+                raise too_large(path)
         # `imread` cannot open names outside the code page on Windows. Both apply the EXIF orientation.
         image = cv2.imdecode(np.frombuffer(path.read_bytes(), np.uint8), cv2.IMREAD_COLOR)
-    except OSError as error:
-        raise SourceError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
-    except cv2.error:
+    except PIL.Image.DecompressionBombError as error:
+        raise too_large(path) from error
+    except (OSError, ValueError, cv2.error) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise SourceError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
         image = None
     if image is None:
         raise SourceError(f"{path} is not a picture, or is damaged. Save it again as JPEG or PNG.")

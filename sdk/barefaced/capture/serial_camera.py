@@ -10,7 +10,7 @@ import av
 import serial
 
 from barefaced.capture.base import RETRY_S, Capture, Shots
-from barefaced.capture.decode import MAX_PIXELS
+from barefaced.capture.decode import BOUNDED
 from barefaced.capture.monitor import Monitor
 from barefaced.capture.serial_frames import SerialFrames
 from barefaced.errors import SourceError
@@ -62,7 +62,7 @@ class SerialCamera(Capture):
 
     def _session(self, line: serial.Serial, monitor: Monitor) -> Shots:
         frames, decoder = SerialFrames(), av.CodecContext.create("mjpeg", "r")
-        decoder.options = {"err_detect": "explode", "max_pixels": str(MAX_PIXELS)}
+        decoder.options = {"err_detect": "explode", **BOUNDED}
         assert isinstance(decoder, av.VideoCodecContext)
         pictured_s, heard = time.perf_counter(), False
         while not monitor.stopping.is_set():

@@ -66,6 +66,10 @@ class VideoFile(Capture):
                     count += 1
                     yield image, time_s
             except av.FFmpegError as error:
+                if not stream.codec_context.width:  # A decoder forgets a size that it has refused.
+                    raise SourceError(
+                        f"{self.path} is too large, or is damaged. Scale it to 8K or less, or copy it again."
+                    ) from error
                 raise self._damaged(count) from error
             # Frame counts alone would accuse trimmed phone clips, and times alone a last frame that is held.
             early = self.duration_s and times_s[1] - times_s[0] < self.duration_s - 1 / self.fps - 0.25
