@@ -66,8 +66,8 @@ class Camera(Capture):
     def _session(self, info: CameraInfo, monitor: Monitor) -> Shots:
         """From opening the device until it stops giving new pictures."""
         refuse_own_output(info)
-        # OpenCV can ask for macOS's consent only on the main thread. Told not to, it leaves that to the system.
-        os.environ.setdefault("OPENCV_AVFOUNDATION_SKIP_AUTH", "1")
+        # On macOS the first try asks for consent and fails, and a later one succeeds. OpenCV suggests
+        # OPENCV_AVFOUNDATION_SKIP_AUTH, but with that it refuses the camera and nobody is ever asked.
         device = cv2.VideoCapture(info.index, BACKEND)
         opened_s, worked = time.perf_counter(), False
         try:
