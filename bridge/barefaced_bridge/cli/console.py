@@ -5,7 +5,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeAlias
 
 Show: TypeAlias = Callable[[str, int, float | None], None]
@@ -21,7 +21,8 @@ class ConsoleLog(logging.Handler):
         if record.levelno >= logging.WARNING:
             self.recent.append(record.getMessage())
         # Looked up each time, because a progress bar replaces the stream to keep lines above itself.
-        print(record.getMessage(), file=sys.stderr, flush=True)
+        with suppress(OSError):  # A log on a full disk, or a terminal that has gone, must not end a call.
+            print(record.getMessage(), file=sys.stderr, flush=True)
 
 
 @contextmanager

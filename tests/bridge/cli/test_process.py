@@ -49,3 +49,10 @@ def test_a_file_run_opens_no_network_socket(folder, program):
     trace = [program("strace"), "-f", "-e", "trace=socket,socketpair", "-o", "calls.txt"]
     subprocess.run([*trace, *COMMAND, "run", "clip.mkv", "--out", "a.mp4", "--csv", "a.csv"], check=True)
     assert set(re.findall(r"AF_\w+", Path("calls.txt").read_text())) == {"AF_UNIX"}, "asyncio's own pair"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_log_on_a_full_disk_does_not_end_the_run(folder):
+    with Path("/dev/full").open("w") as full:
+        subprocess.run([*COMMAND, "run", "clip.mkv", "--csv", "a.csv"], stderr=full, check=False)
+    assert len(Path("a.csv").read_text().splitlines()) == 1 + len(list(VideoFile("clip.mkv")))
