@@ -121,5 +121,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         make_clips(Path(scratch))
-        print(f"{os.cpu_count()} cores")
+        print(f"{os.cpu_count()} cores, of which other work takes {psutil.cpu_percent(2):.0f}%")
         asyncio.run(main(Path(scratch), arguments.rounds, arguments.seconds, arguments.polite))

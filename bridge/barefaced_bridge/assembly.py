@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 import barefaced
-from barefaced import REGION_SHAPES, EyeCameras, Neutral, Options, Runtime, Sink, Source
+from barefaced import REGION_SHAPES, Controls, EyeCameras, Neutral, Options, Runtime, Sink, Source
 from barefaced_bridge.ports import Target, check_listeners
 from barefaced_bridge.settings import Settings
 from barefaced_bridge.trackers.naming import open_tracker
@@ -24,10 +24,7 @@ def runtime_from(
 ) -> Runtime:
     """With the profile, rig, model, outside trackers and controls that the settings name. Raises a `BarefacedError`."""
     sinks, trackers = list(sinks), [open_tracker(text) for text in settings.trackers.listen]
-    listeners = [tracker.target for tracker in trackers]
-    if settings.osc.commands is not None:
-        listeners.append(Target.parse("OSC commands", settings.osc.commands))
-    check_listeners(listeners, [sink.target for sink in sinks if isinstance(sink, UdpSink)])
+    check_listeners(listeners_of(settings), [sink.target for sink in sinks if isinstance(sink, UdpSink)])
     options = Options(
         rig=barefaced.Rig.load(settings.rig) if settings.rig else None,
         head_mounted=settings.input.head_mounted,
@@ -38,10 +35,19 @@ def runtime_from(
     )
     profile = barefaced.Profile.load(settings.profile) if settings.profile else None
     runtime = Runtime(source, profile=profile, eyes=eyes, outside=trackers, sinks=sinks, options=options)
-    controls = runtime.controls
-    controls.fallback, controls.visor, controls.tuning = settings.fallback, settings.visor, settings.tunings()
-    for region in REGION_SHAPES:
-        controls.set_source(region, getattr(settings.trackers, region))
+    set_controls(runtime.controls, settings)
     if options.model:
         log.info("%s", options.model.summary)
     return runtime
+
+
+def set_controls(controls: Controls, settings: Settings) -> None:
+    controls.fallback, controls.visor, controls.tuning = settings.fallback, settings.visor, settings.tunings()
+    for region in REGION_SHAPES:
+        controls.set_source(region, getattr(settings.trackers, region))
+
+
+def listeners_of(settings: Settings) -> list[Target]:
+    """Where the outside trackers and the commands come in."""
+    commands = [] if settings.osc.commands is None else [Target.parse("OSC commands", settings.osc.commands)]
+    return [*(open_tracker(text).target for text in settings.trackers.listen), *commands]

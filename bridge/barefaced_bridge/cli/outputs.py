@@ -30,6 +30,22 @@ class Files:
         return [*self.videos, *self.tables, *self.stats]
 
 
+def audio_from(settings: Settings, capture: Capture, *, paced: bool) -> bridge.Audio | None:
+    """`paced` says that a file plays at its own rate."""
+    chosen = settings.audio
+    if chosen.mute:
+        return None
+    if chosen.file and chosen.microphone is not None:
+        raise SourceError("Both a microphone and a sound file are named. Keep one.")
+    if chosen.file:
+        return bridge.AudioFile(chosen.file, delay_ms=chosen.delay_ms)
+    # A file that is processed as fast as possible has no moment that a microphone's sound could belong to.
+    if chosen.microphone is not None and (capture.live or paced):
+        return bridge.Microphone(chosen.microphone, delay_ms=chosen.delay_ms)
+    own = bridge.AudioFile.from_source(capture)
+    return own and bridge.AudioFile(own.path, delay_ms=chosen.delay_ms)
+
+
 class Outputs:
     """Nothing is opened or written until a runtime starts. Raises a `BarefacedError` for what cannot work."""
 
@@ -72,18 +88,8 @@ class Outputs:
 
     @cached_property
     def _audio(self) -> bridge.Audio | None:
-        chosen, live = self._settings.audio, self._settings.outputs
-        if chosen.mute:
-            return None
-        if chosen.file and chosen.microphone is not None:
-            raise SourceError("Both a microphone and a sound file are named. Keep one.")
-        if chosen.file:
-            return bridge.AudioFile(chosen.file, delay_ms=chosen.delay_ms)
-        # A file that is processed as fast as possible has no moment that a microphone's sound could belong to.
-        if chosen.microphone is not None and (self._capture.live or live != type(live)()):
-            return bridge.Microphone(chosen.microphone, delay_ms=chosen.delay_ms)
-        own = bridge.AudioFile.from_source(self._capture)
-        return own and bridge.AudioFile(own.path, delay_ms=chosen.delay_ms)
+        live = self._settings.outputs
+        return audio_from(self._settings, self._capture, paced=live != type(live)())
 
     def _senders(self) -> list[Sink]:
         settings, live, mirror = self._settings, self._settings.outputs, self._settings.mirror.avatar

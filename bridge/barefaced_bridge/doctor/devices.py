@@ -10,7 +10,8 @@ from msgspec.structs import asdict
 
 import barefaced
 from barefaced import BarefacedError, Capture, Monitor
-from barefaced_bridge import Settings, VirtualCamera, open_tracker
+from barefaced_bridge import Settings, VirtualCamera
+from barefaced_bridge.assembly import listeners_of
 from barefaced_bridge.cli.options import source_from
 from barefaced_bridge.doctor.finding import Finding
 from barefaced_bridge.ports import Target, check_listeners
@@ -79,11 +80,6 @@ def check_virtual_camera(settings: Settings) -> Finding:
     finally:
         log.removeFilter(quiet)
     return Finding("Virtual camera", "ok", f"Its driver works: {camera.device}.")
-
-
-def listeners_of(settings: Settings) -> list[Target]:
-    commands = [] if settings.osc.commands is None else [Target.parse("OSC commands", settings.osc.commands)]
-    return [*(open_tracker(text).target for text in settings.trackers.listen), *commands]
 
 
 def check_ports(settings: Settings) -> Iterator[Finding]:

@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from barefaced import REGION_SHAPES, BarefacedError, Event, Sink, Status
+from barefaced import BarefacedError, Event, Sink, Status
 from barefaced_bridge import Settings, runtime_from
+from barefaced_bridge.assembly import set_controls
 from barefaced_bridge.cli.inputs import eyes_for
 from barefaced_bridge.cli.options import source_from
-from barefaced_bridge.cli.outputs import Files, Outputs
+from barefaced_bridge.cli.outputs import audio_from
 from barefaced_bridge.studio.errors import explained
 from barefaced_bridge.studio.looping import endless
 from barefaced_bridge.studio.switchboard import REMEMBERED, Switchboard
@@ -31,7 +32,7 @@ class Run:
             eyes.cameras = tuple(replace(camera, source=endless(camera.source)) for camera in eyes.cameras)
         self._own = tuple(sinks)
         self.runtime = runtime_from(settings, capture, sinks=self._own, eyes=eyes)
-        self.audio = Outputs(settings.updated(outputs=None).updated(outputs={"watch": True}), Files(), capture)._audio
+        self.audio = audio_from(settings, capture, paced=True)
         self.outputs = Switchboard(self.runtime, capture, folder)
         self.troubles: dict[object, str] = {}
         """What is wrong now with the camera, the eye cameras, the outside trackers and the microphone."""
@@ -58,11 +59,8 @@ class Run:
 
     def steer(self, settings: Settings) -> None:
         """Applies the settings that need no new run."""
-        controls = self.runtime.controls
-        for region in REGION_SHAPES:
-            controls.set_source(region, getattr(settings.trackers, region))
+        set_controls(self.runtime.controls, settings)
         self.outputs.steer(settings)
-        controls.fallback, controls.visor, controls.tuning = settings.fallback, settings.visor, settings.tunings()
 
     def figures(self) -> dict[str, Any]:
         """The rate is of the last two seconds. Times are medians since the run began, in milliseconds."""

@@ -10,8 +10,8 @@ from typing import Any
 
 from barefaced import BarefacedError, Capture, Event, Runtime, Sink, Status
 from barefaced_bridge import HeadRotation, Settings, TakeRecorder, Whip
+from barefaced_bridge.assembly import listeners_of
 from barefaced_bridge.cli.outputs import Files, Outputs
-from barefaced_bridge.doctor.devices import listeners_of
 from barefaced_bridge.ports import check_listeners, check_targets
 from barefaced_bridge.udp import UdpSink
 

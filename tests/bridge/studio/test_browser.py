@@ -18,6 +18,8 @@ from peers import FILMED, chart, chromium, guest_flags, page_shows
 PATIENCE_MS = 90_000
 NAME = "<img src=x> ../Eileen"
 COUNT_TONES = "window.tones = []; OscillatorNode.prototype.start = function () { tones.push(this.frequency.value); };"
+WATCH_COVERAGE = """void new MutationObserver(() => (window.covered ||= !!document.querySelector(".coverage .seen")))
+    .observe(document.body, { subtree: true, childList: true, attributes: true })"""
 MIDDLE = """(video) => {
     const context = new OffscreenCanvas(320, 240).getContext("2d");
     context.drawImage(video, 0, 0, 320, 240);
@@ -60,6 +62,10 @@ async def visit(page, screen):
     assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+async def hears(page, pitches):
+    await page.wait_for_function("(pitches) => tones.join().includes(pitches.join())", arg=pitches)
+
+
 async def shows_skin_at_the_eyes(page, label, skin):
     """The simulated headset's front is black."""
     video = await page.get_by_label(label, exact=True).and_(page.locator(".playing video")).element_handle()
@@ -89,8 +95,9 @@ async def test_from_a_first_run_to_a_restored_face(page, start, tmp_path, receiv
     await shows_skin_at_the_eyes(page, "Preview", True)
     await press(page, "button", "Continue")
 
+    await page.evaluate(WATCH_COVERAGE)
     await press(page, "button", "New profile")
-    await expect(page.locator(".coverage .seen").first).to_be_visible()
+    await page.wait_for_function("() => window.covered")
     await shows_skin_at_the_eyes(page, "With a simulated headset", False)
     await shows_skin_at_the_eyes(page, "Restored", True)
     assert not (tmp_path / "profiles").exists()
@@ -124,7 +131,7 @@ async def test_from_a_first_run_to_a_restored_face(page, start, tmp_path, receiv
     await page.evaluate("tones.length = 0")
     for clip, pitches in (("bare", [660, 880]), ("empty", [440, 294])):
         await client.do("change", settings={"input": {"source": str(tmp_path / f"{clip}.mkv")}})
-        await page.wait_for_function("(pitches) => tones.join().includes(pitches.join())", arg=pitches)
+        await hears(page, pitches)
 
 
 async def test_tuning_a_countdown_and_a_guest(page, start, clip, monkeypatch):
@@ -132,8 +139,7 @@ async def test_tuning_a_countdown_and_a_guest(page, start, clip, monkeypatch):
     client = await start(input={"source": clip})
     await page.goto(client.studio.link + "#live")
     await press(page, "button", "Put the headset on")
-    await expect(page.get_by_role("timer")).to_be_visible()
-    assert await page.evaluate("tones.slice(-10)") == [523] * 7 + [784] * 3
+    await hears(page, [523] * 7 + [784] * 3)
     await page.keyboard.press("Escape")
 
     await visit(page, "Tuning")

@@ -29,13 +29,16 @@ export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.flo
 
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 
+/** A fault stays until it is dismissed, or something else is tried. */
 export function toast(text, kind = "fault") {
   const shelf = document.getElementById("toasts");
   const close = h("button.quiet", { "aria-label": "Dismiss", onclick: () => note.remove() }, "×");
   const note = h(`div.toast.${kind}`, h("p", prose(text)), close);
   fill(shelf, note);
-  setTimeout(() => note.remove(), kind === "fault" ? 15000 : 4000);
+  if (kind !== "fault") setTimeout(() => note.remove(), 4000);
 }
+
+export const clearToast = () => fill(document.getElementById("toasts"));
 
 /** A dialog that closes once `confirm` has succeeded, and shows why if it has not. */
 export function ask(title, body, label, confirm, kind = "primary") {

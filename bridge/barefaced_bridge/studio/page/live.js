@@ -5,7 +5,7 @@ import { feed, overlay, unitBars } from "./faces.js";
 import { head } from "./head.js";
 import { still, viewer } from "./pictures.js";
 import { countdown, tune } from "./sounds.js";
-import { act, listen, preference, region, running, state, whileVisible } from "./store.js";
+import { act, listen, preference, region, running, state, watch, whileVisible } from "./store.js";
 import { button, card, chip, heading, needingCamera } from "./widgets.js";
 
 const HEADSET_S = 10;
@@ -30,8 +30,8 @@ function figures() {
     FIGURES.forEach(([key, , digits, unit], at) =>
       fill(values[at], now?.[key].toFixed(digits) ?? "–", h("small", ` ${unit}`)),
     );
-  show(null);
   whileVisible(() => listen("figures", show), running);
+  watch(running, () => show(null));
   return h(
     "dl.figures",
     FIGURES.map(([, label], at) => h("div", h("dt", label), values[at])),

@@ -37,7 +37,7 @@ function troubles(now) {
   const retry = () => now.stopped && button("Try again", () => act("change", { settings: { input: {} } }));
   const enrol = "A headset is on, but there is no profile. Take it off, and enrol.";
   const stranger = "The wearer does not look like this profile. If it is yours, show your bare face for a moment.";
-  const toProfile = () => h("a.button", { href: "#profile" }, "Go to Profile");
+  const toProfile = () => state.screen !== "profile" && h("a.button", { href: "#profile" }, "Go to Profile");
   return [
     now.troubles.map((text) => banner(text, retry())),
     now.unenrolled && banner(enrol, toProfile()),
@@ -75,8 +75,8 @@ function start() {
   );
   fill(document.getElementById("status"), light, pill, chip("Sounds", sounds));
   region(
-    ({ connected, troubles, camera, face, profile }) => {
-      const unenrolled = Boolean(face?.worn && !profile.path),
+    ({ connected, troubles, camera, face, profile, screen }) => {
+      const unenrolled = Boolean(face?.worn && !profile.path) && screen !== "profile",
         stranger = Boolean(face?.stranger);
       return { connected, troubles, stopped: camera === "stopped", unenrolled, stranger };
     },

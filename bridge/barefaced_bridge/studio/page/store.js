@@ -1,7 +1,7 @@
 // The server's state, and the parts of the page that follow it.
 
 import { explain, request, token } from "../webrtc/client.js";
-import { fill, h, toast } from "./dom.js";
+import { clearToast, fill, h, toast } from "./dom.js";
 
 const RETRY_MS = 1500;
 const watchers = new Set();
@@ -78,6 +78,7 @@ export function listen(name, hear, lost = () => {}) {
 
 /** Asks the server to do something. A refusal is thrown, in the server's words. */
 export async function send(action, details = {}) {
+  clearToast();
   const body = JSON.stringify({ do: action, ...details });
   try {
     const response = await request("/api/do", {
