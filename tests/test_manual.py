@@ -8,10 +8,12 @@ import shlex
 import shutil
 import signal
 import textwrap
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import pytest
+import typer
 from typer.main import get_command
 
 import barefaced
@@ -56,7 +58,8 @@ def parse(words: list[str], command=CLI) -> None:
         command, words = command.commands[words[0]], words[1:]
     # A command that is only named, as in "see `barefaced train`", need not have its arguments.
     if words and words != ["STEP"]:
-        command.make_context("barefaced", words)
+        with suppress(typer.Exit):  # As --version does.
+            command.make_context("barefaced", words)
 
 
 def flags_of(command) -> set[str]:
