@@ -38,9 +38,12 @@ class _Tally:
     def __str__(self) -> str:
         frames = self.healths.total()
         faults = "".join(f", {health} in {count}" for health, count in self.healths.items() if health is not Health.OK)
-        use = "fit to be pasted into the face" if self.frontal >= 0.5 else "too oblique, close or bright to paste"
+        use = "fit to be pasted into the face"
+        if self.frontal < 0.5:
+            use = "too oblique, close or bright to paste, but still moves the eye"
         view = f" The view is {use}." if self.healths[Health.OK] else ""
-        return f"{frames} frames, pupil in {self.pupils / frames:.0%}, {self.blinks} blinks{faults}.{view}"
+        blinks = f"{self.blinks} {'blink' if self.blinks == 1 else 'blinks'}"
+        return f"{frames} frames, pupil in {self.pupils / frames:.0%}, {blinks}{faults}.{view}"
 
 
 def check_to_end(cameras: EyeCameras, sinks: Sequence[Sink]) -> None:
