@@ -79,3 +79,20 @@ def test_a_letterbox_has_the_size_asked_for(sides):
 def test_any_text_that_names_nothing_is_a_source_error(text):
     with pytest.raises(SourceError):
         open_source(text)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".bmp", ".tif", ".webp", ".ppm", ".mkv", ".mp4"])
+@given(at=st.floats(0, 1), length=st.integers(0, 8), patch=st.binary(max_size=8))
+def test_a_damaged_file_is_read_or_refused_in_one_line(tmp_path_factory, suffix, at, length, patch):
+    whole = tmp_path_factory.getbasetemp() / f"whole{suffix}"
+    if not whole.exists():
+        write_clip(whole, 3) if suffix in (".mkv", ".mp4") else cv2.imwrite(str(whole), picture())
+    content = whole.read_bytes()
+    start = int(at**4 * len(content))  # Mostly in the header.
+    (damaged := whole.with_stem("damaged")).write_bytes(content[:start] + patch + content[start + length :])
+    try:
+        images = [frame.image for frame in open_source(damaged)]
+    except SourceError as error:
+        assert str(damaged) in str(error) and "\n" not in str(error)
+    else:
+        assert {(image.dtype.name, image.shape[2]) for image in images} == {("uint8", 3)}

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import threading
+import weakref
 
 import cv2
 import numpy as np
@@ -70,7 +71,7 @@ async def test_a_head_mounted_camera_on_its_side_does_not_roll_the_head(take):
         assert [each[name] for each in turns] == pytest.approx([turns[0][name]] * 4, abs=0.1)
 
 
-async def test_runs_leave_no_thread_task_socket_or_file(take, profile, receiver, tmp_path):
+async def test_runs_leave_no_thread_task_socket_file_or_stage(take, profile, receiver, tmp_path):
     async def held_after_a_run():
         sinks = [
             pictures := Collector(),
@@ -78,8 +79,9 @@ async def test_runs_leave_no_thread_task_socket_or_file(take, profile, receiver,
             CsvRecorder(tmp_path / "a"),
         ]
         async with Runtime(Arrays(take.worn[:1]), profile=profile, sinks=sinks) as runtime:
+            tracker = weakref.ref(runtime._stages.tracker)
             await runtime.wait()
-        assert pictures.results[0].state.tracked
+        assert pictures.results[0].state.tracked and tracker() is None
         me = psutil.Process()
         return threading.active_count(), len(asyncio.all_tasks()), len(me.net_connections("all")), len(me.open_files())
 

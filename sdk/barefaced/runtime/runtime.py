@@ -192,6 +192,7 @@ class Runtime:
                 outlet.mailbox.close()
             await self._sinks.finish()
             await asyncio.gather(*(capture.join(_SOURCE_GRACE_S) for capture in captures))
+            self._stages.release()
             self._bulletin.close()
             ready.set()
 

@@ -47,6 +47,11 @@ class Stages:
             warm_up_eyes()
         _ = self.tracker, Needs.EXPRESSION in needs and self.estimator, Needs.IMAGE in needs and self.synthesiser
 
+    def release(self) -> None:
+        """They hold some 30 MB, which Python's collector does not count, and so is in no hurry to free."""
+        for stage in ("tracker", "estimator", "synthesiser", "_models"):
+            vars(self).pop(stage, None)
+
     def read_ahead(self, frame: Frame, stopping: threading.Event) -> bool:
         """Finds a clip's median before its first frame is let in, if that is wanted. Returns whether it did."""
         # A lone picture is its own median, against which it would show no expression at all.
