@@ -55,8 +55,9 @@ class Rise(nn.Module):
 class Wearer(nn.Module):
     """Takes BGR from 0 to 255, of any size that 32 divides.
 
-    `maps` is headset, person, light and held, as logits, with each 2x2 block of pixels folded into channels. `cells` is, for
-    each 8x8 block: the logits of a bare and a worn head, the log of the expected error in pixels, and an affine camera.
+    `maps` is headset, person, light and held, as logits, with each 2x2 block of pixels folded into channels. `cells`
+    is, for each 8x8 block: the logits of a bare and a worn head, the log of the expected error in pixels, and an
+    affine camera.
     """
 
     def __init__(self):

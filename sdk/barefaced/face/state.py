@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -35,10 +36,17 @@ class Cover:
     """The person, and anything that they hold in front of them, where the headset does not hide it."""
     light: Floats
     """The share of the light that the headset's shadow leaves."""
+    held: Floats
+    """The part of `person` that is a hand, or something in one."""
     picture: Image
     """The camera's own pixels, cut out as the maps are."""
     map_from_image: Floats
     """(2, 3)"""
+
+    @cached_property
+    def in_the_way(self) -> Floats:
+        """Whatever is in front of the head."""
+        return np.asarray(np.maximum(self.headset, self.held - 0.3))
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,7 +44,10 @@ class LightMatcher:
         face, lips = _filled(landmarks[OVAL]), grow(_filled(landmarks[OUTER_LIPS]), 1)
         # Pixels that are the person in both pictures, and bright enough to say something about the light.
         shared = (
-            ramp(cover.person, 0.5, 0.9) * ramp(references[..., 3], 128, 240) * ramp(guess[..., 1], 0, 90) * ~hidden
+            ramp(cover.person, 0.5, 0.9)
+            * ramp(references[..., 3], 128, 240)
+            * ramp(guess[..., 1], 0, 90)
+            * (cover.in_the_way < 0.1)
         )
         near = ramp(cv2.distanceTransform((~hidden).view(np.uint8), cv2.DIST_L2, 3), _SHADOW_PX, _SHADOW_PX - 4)
         shade = blur(cv2.log(np.maximum(cover.light, 0.25)), 0.6) * near
@@ -62,7 +65,7 @@ class LightMatcher:
         broad = average(excess, trust, 1.5, 0.1)
         sums = cv2.GaussianBlur(cv2.merge([(excess - broad) * trust, trust]), (11, 3), 2.5, sigmaY=0.45)
         shade = np.clip(shade + (broad + sums[..., 0] / (sums[..., 1] + 0.15)) * near, -1.3, 0)
-        shade *= ramp(cover.person + cover.headset, 0.2, 0.8)
+        shade *= ramp(cover.person + cover.headset, 0.2, 0.8) * ramp(cover.held, 0.7, 0.3)
 
         if slow_s:
             rest = small - lamp - _halved(shade)[..., None]

@@ -43,7 +43,7 @@ class Painter:
         view = self._profile.views[0]
         image, crop = cv2.cvtColor(view.image, cv2.COLOR_BGRA2BGR), view_of(view.pose, MAP_SIZE)
         person = cut(view.image, crop, MAP_SIZE)[..., 3] / np.float32(255)
-        cover = Cover(person, 0 * person, 0 * person + 1, cut(image, crop, MAP_SIZE), crop)
+        cover = Cover(person, 0 * person, 0 * person + 1, 0 * person, cut(image, crop, MAP_SIZE), crop)
         self.paint(image, FaceState(-1e9, pose=view.pose, landmarks=view.landmarks, cover=cover))
         self._light, self._room = LightMatcher(), Room(self._profile.room)
         self._backdrop = None
@@ -104,10 +104,13 @@ class Painter:
 
 
 def _hidden(cover: Cover) -> Floats:
-    """The headset with a margin, which is wider against the room, where a repainted pixel is as good as a real one."""
+    """The headset with a margin, which is wider against the room, where a repainted pixel is as good as a real one.
+
+    It leaves out any hand in front.
+    """
     headset = ramp(cover.headset, 0.15, 0.4)
     margin = np.maximum(grow(headset, 1), grow(headset, 2) * ramp(cover.person, 0.5, 0.1))
-    return ramp(blur(margin, 0.8), 0.15, 0.7)
+    return np.asarray(ramp(blur(margin, 0.8), 0.15, 0.7) * ramp(cover.held - cover.headset, 0.85, 0.45))
 
 
 def _with_skull(backdrop: Backdrop, cover: Cover, reposing: Reposing, guess: Image, light: Light) -> Backdrop:

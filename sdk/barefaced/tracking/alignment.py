@@ -23,7 +23,7 @@ class Aligner:
 
     def __init__(self, cover: Cover) -> None:
         self._live = cv2.cvtColor(cover.picture, cv2.COLOR_BGR2GRAY).astype(np.float32) / np.maximum(cover.light, 0.3)
-        self._visible = ramp(grow(cover.headset, 1), 0.3, 0.05)
+        self._visible = ramp(grow(cover.in_the_way, 1), 0.3, 0.05)
         self._person = cover.person * self._visible
         self._room = spread(self._live, grow((cover.person + cover.headset < 0.2).astype(np.float32), -1))
 

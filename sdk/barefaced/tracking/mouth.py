@@ -17,7 +17,7 @@ def read_lower_face(
 
     Only the visible landmarks mean anything. The others echo the guess, and a pose fed back from them would drift.
     """
-    hidden = blur(grow(ramp(cover.headset, 0.1, 0.4), 1), 0.7)
+    hidden = blur(grow(ramp(cover.in_the_way, 0.1, 0.4), 1), 0.7)
     skin = ((cover.person > 0.8) & (guess[..., 3] > 200) & (grow(hidden, 9) > 0.5) & (hidden < 0.05)).view(np.uint8)
     lift = 1 / np.maximum(cover.light, 0.3)
     seen = np.array(cv2.mean(cover.picture, skin)[:3]) * cv2.mean(lift, skin)[0]

@@ -19,10 +19,13 @@ class OwnerCheck:
     def see(self, time_s: float) -> None:
         """Call for each frame with a head in it."""
         if not 0 <= time_s - self._seen_s < _ABSENCE_S:
-            self.confirmed, self._first_s, self._weighed_s = False, time_s, -math.inf
+            self.confirmed, self._first_s, self._weighed_s, self._likeness = False, time_s, -math.inf, 1.0
         self._seen_s = time_s
 
-    def weigh(self, likeness: float) -> None:
+    def weigh(self, likeness: float, telling: bool = True) -> None:
+        """A picture that is not `telling` can speak for the person, but not against them."""
+        if not telling and likeness < _LIKELY:
+            return
         kept = math.exp((self._weighed_s - self._seen_s) / _MEMORY_S)
         self._likeness, self._weighed_s = kept * self._likeness + (1 - kept) * likeness, self._seen_s
         self.confirmed = self.confirmed or self._likeness > _SURE

@@ -115,7 +115,7 @@ class FaceTracker:
         head = self._worn.update(frame, wearer)
         if self._owner:
             self._owner.see(frame.time_s)
-            self._owner.weigh(head.likeness)
+            self._owner.weigh(head.likeness, head.telling)
             if self._owner.stranger:
                 return FaceState(frame.time_s, worn=True, stranger=True)
         upper = self._upper.fill(head.pose, head.mouth, seeing, frame.outside, frame.time_s, elapsed_s)

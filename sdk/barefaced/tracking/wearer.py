@@ -1,4 +1,4 @@
-"""The project's own network: finds a head, bare or worn, with its pose, its headset and the headset's shadow.
+"""The project's own network: finds a head, bare or worn, with its pose, its headset, their shadow and any hand.
 
 tools/train_wearer.py trains it on made-up headsets, so it knows no model of headset in particular.
 """
@@ -62,8 +62,8 @@ class WearerNetwork:
     def look_at(self, picture: Image, crop: Floats) -> Look:
         """`picture` is a view, already cut out by `crop`."""
         maps, cells = self._run(picture)
-        headset, person, light = _unfold(_sigmoid(maps))
-        cover = Cover(_on_the_head(headset), person, np.minimum(light * 1.05, 1), picture, crop)
+        headset, person, light, held = _unfold(_sigmoid(maps))
+        cover = Cover(_on_the_head(headset), person, np.minimum(light * 1.05, 1), held, picture, crop)
         return Look(_sighting(cells, invert(crop)), cover)
 
     def search(self, image: Image, side: int) -> Sighting:
@@ -83,8 +83,8 @@ class WearerNetwork:
 @compiled
 def _unfold(maps: Floats) -> Floats:
     """Each map comes as four channels of half its size."""
-    out = np.empty((3, MAP_SIZE, MAP_SIZE), np.float32)
-    for k in range(3):
+    out = np.empty((4, MAP_SIZE, MAP_SIZE), np.float32)
+    for k in range(4):
         for y in range(MAP_SIZE):
             even, odd = maps[4 * k + 2 * (y % 2), y // 2], maps[4 * k + 2 * (y % 2) + 1, y // 2]
             for x in range(MAP_SIZE // 2):

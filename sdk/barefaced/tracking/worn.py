@@ -43,6 +43,8 @@ class WornHead:
     mouth: Floats
     mouth_region: Region
     likeness: float
+    telling: bool
+    """Whether enough shows, at a known enough angle, for a poor likeness to mean another person."""
 
 
 class WornTracker:
@@ -105,7 +107,7 @@ class WornTracker:
         if lower is None:
             lower, presence = read_lower_face(self._landmarker, frame.image, cover, guess, expected)
             self._present = presence > 0.5
-        visible = sample(blur(ramp(grow(cover.headset, 1), 0.4, 0.1), 1.2), carry(crop, lower)) * self._present
+        visible = sample(blur(ramp(grow(cover.in_the_way, 1), 0.4, 0.1), 1.2), carry(crop, lower)) * self._present
         lower = np.column_stack([lower[:, :2], expected[:, 2]])
         if read:
             self._relay = Relay(frame.image, lower, pose, frame.time_s, visible)
@@ -114,7 +116,15 @@ class WornTracker:
         self._mouth = lips * mouth_of(pose.unproject(lower)) + (1 - lips) * mouth_of(self._profile.neutral)
         self._points = RigidPoints(cover, pose)
         region = Region(Origin.SEEN, lips) if lips > 0.5 else Region()
-        return WornHead(pose, lower, visible, self._mouth, region, self._likeness)
+        return WornHead(
+            pose,
+            lower,
+            visible,
+            self._mouth,
+            region,
+            self._likeness,
+            lips > 0.85 and self._unseen_deg(pose) < 1.5 * _FAR_DEG,
+        )
 
     def likeness_of(self, cover: Cover, pose: Pose, landmarks: Floats) -> float:
         """How well the references fit a bare head. Only for frames in which no wearer is being followed."""
@@ -143,12 +153,15 @@ class WornTracker:
             guess, reposing = self._expect(time_s)
             evidence, self._likeness = aligner.weigh(guess, reposing, fine)
             # A reference that has been turned far is a poor likeness of the head, however well it can be laid on it.
-            turned = np.linalg.norm(self._chooser.descriptions[:, :2] - np.degrees(tried.angles[:2]), axis=1).min()
-            trust = _PIXEL_TRUST * max(self._likeness, 0) ** 4 / (1 + (turned / _FAR_DEG) ** 4)
+            trust = _PIXEL_TRUST * max(self._likeness, 0) ** 4 / (1 + (self._unseen_deg(tried) / _FAR_DEG) ** 4)
             self._filter = prior.after_seeing(evidence.scaled(trust), tried)
             if index >= len(blurs) - 1 and abs(tried.step_to(self._filter.pose)).max() < _SETTLED_MM:
                 break
         return guess
+
+    def _unseen_deg(self, pose: Pose) -> float:
+        """How far the head is turned from the nearest reference."""
+        return float(np.linalg.norm(self._chooser.descriptions[:, :2] - np.degrees(pose.angles[:2]), axis=1).min())
 
     def _expect(self, time_s: float) -> tuple[Image, Reposing]:
         """The bare head as the references say that it would look in this pose, with its mouth as last seen."""

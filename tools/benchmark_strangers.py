@@ -1,0 +1,50 @@
+"""How often a profile's face is put on someone else, and how often its owner is refused.
+
+    python tools/benchmark_strangers.py
+
+The people are those of the scenes and nine GRID speakers, who share one studio. Each sits down with the headset already
+on, which is the hardest case, and is watched for 0.8 s by the tracker of every profile.
+"""
+
+from itertools import islice
+
+import cv2
+import numpy as np
+
+from barefaced import Arrays, FaceTracker, Frame, SimulatedHeadset, VideoFile, enrol, load_models
+from corpus import DATA, GRID_SPEAKERS, video_frames
+
+FPS, FRAMES = 12.5, 10
+
+
+def people(models):
+    """Each one's profile, and pictures of them in a headset."""
+    for scene in sorted((DATA / "scenes").iterdir()):
+        profile = enrol(islice(VideoFile(scene / "enrol.mp4"), 0, None, 3), models=models).profile
+        yield profile, list(islice(video_frames(scene / "face.mp4"), 0, 2 * FRAMES, 2))
+    for seed, speaker in enumerate(GRID_SPEAKERS):
+        images, headset = (
+            list(video_frames(DATA / "faces" / f"{speaker}.mp4"))[::2],
+            SimulatedHeadset(seed, models=models),
+        )
+        yield enrol(Arrays(images[:19], fps=FPS), models=models).profile, [headset.draw(i) for i in images[-FRAMES:]]
+
+
+def main():
+    cv2.setNumThreads(1)
+    models = load_models()
+    profiles, clips = zip(*people(models), strict=True)
+    shown = np.zeros((len(profiles), len(clips), FRAMES), bool)
+    for owner, profile in enumerate(profiles):
+        tracker = FaceTracker(profile, models=models)
+        for wearer, clip in enumerate(clips):
+            frames = (Frame(image, 10 * wearer + index / FPS) for index, image in enumerate(clip))
+            shown[owner, wearer] = [tracker.track(frame).tracked for frame in frames]
+    own = np.eye(len(profiles), dtype=bool)
+    print(f"Owners: refused in {(~shown[own]).sum()} of {shown[own].size} frames")
+    print(f"Others, of {(~own).sum()} pairs: {shown[~own].any(1).sum()} got the face in some frame,", end=" ")
+    print(f"and {shown[~own][:, -1].sum()} still had it at the end")
+
+
+if __name__ == "__main__":
+    main()
