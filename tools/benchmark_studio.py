@@ -32,7 +32,7 @@ from barefaced_bridge import LiveLink, Settings, VideoRecorder, runtime_from
 from barefaced_bridge.studio.app import Studio
 from barefaced_bridge.studio.looping import endless
 
-SETTLE_S = 1.0
+SETTLE_S, TRIES = 1.0, 3
 
 
 def make_clips(folder: Path) -> None:
@@ -57,6 +57,26 @@ async def delay_of(runtime: Runtime, seconds: float) -> Timing:
         await asyncio.sleep(seconds)
         await runtime.remove_sink(link)
     return runtime.stats.sink_latency_ms[str(link)]
+
+
+def others_s() -> float:
+    """The processor time that everything but this process and its browser has used."""
+    times, me = psutil.cpu_times(), psutil.Process()
+    own = 0.0
+    for process in (me, *me.children(recursive=True)):
+        with suppress(psutil.Error):
+            own += sum(process.cpu_times()[:4])
+    return times.user + times.system + getattr(times, "nice", 0) - own
+
+
+async def undisturbed(runtime: Runtime, seconds: float) -> Timing:
+    """Measures again if other work took over a fifth of a core meanwhile, and says so if that goes on."""
+    for _ in range(TRIES):
+        before_s, timing = others_s(), await delay_of(runtime, seconds)
+        if others_s() - before_s < 0.2 * (SETTLE_S + seconds):
+            return timing
+    print("  (one measurement shared the machine with other work)", flush=True)
+    return timing
 
 
 async def one_round(settings: Settings, folder: Path, page: Page, measure: Callable[[str, Runtime], Awaitable[None]]):
@@ -101,7 +121,7 @@ async def main(folder: Path, rounds: int, seconds: float, polite: bool) -> None:
             async def measure(condition: str, runtime: Runtime, timings=timings) -> None:
                 if polite:
                     demote_browser()
-                timings[condition].append(await delay_of(runtime, seconds))
+                timings[condition].append(await undisturbed(runtime, seconds))
 
             for _ in range(rounds):
                 await one_round(settings, folder, page, measure)
@@ -121,5 +141,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         make_clips(Path(scratch))
-        print(f"{os.cpu_count()} cores, of which other work takes {psutil.cpu_percent(2):.0f}%")
+        print(f"{os.cpu_count()} cores")
         asyncio.run(main(Path(scratch), arguments.rounds, arguments.seconds, arguments.polite))
