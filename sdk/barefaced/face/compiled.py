@@ -1,10 +1,13 @@
 """How the few hot loops that no library has are compiled."""
 
 import logging
+import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.core.caching
 import numba.core.event
 
 log = logging.getLogger(__name__)
@@ -12,7 +15,30 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def compiled(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))
+    dispatcher = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
+    dispatcher._cache = _ExpendableCache(function)  # What `cache=True` does, with another class.
+    return cast(_Function, dispatcher)
+
+
+class _ExpendableCache(numba.core.caching.FunctionCache):  # type: ignore[misc]
+    """Numba's own ends the program if the disk is full, and every later one if a power cut has left a file short."""
+
+    def load_overload(self, *key: Any) -> Any:
+        try:
+            return super().load_overload(*key)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self._clear()
+            return None
+
+    def save_overload(self, *entry: Any) -> None:
+        try:
+            super().save_overload(*entry)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self._clear()  # The index is written first, and may now name an older release's code.
+
+    def _clear(self) -> None:
+        with suppress(OSError):
+            self.flush()
 
 
 class _FirstCompilation(numba.core.event.Listener):  # type: ignore[misc]
