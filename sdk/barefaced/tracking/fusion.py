@@ -15,9 +15,9 @@ from barefaced.tracking.evidence import Evidence
 
 _POSE, _SEAT, _WANDER, _MARKER_SEAT, _STATES = slice(0, 6), slice(6, 13), slice(13, 19), slice(19, 26), 26
 # A seat is three turns and three shifts along the head's axes, and a zoom.
-_SEAT_MM = np.array([6.0, 2.5, 2, 3, 6, 5, 3])
+_SEAT_MM = np.array([6.0, 2, 1, 1.5, 6, 5, 3])
 _MARKER_SEAT_MM = np.array([10.0, 8, 8, 20, 25, 25, 8])
-_SLIP_MM = 0.25 * _SEAT_MM  # In a second.
+_SEAT_S = 30.0  # How long a seat is remembered, which is also how freely it slips.
 _WANDER_MM, _WANDER_S = 1.2, 0.5  # The part of the network's error that changes slowly, with pose and expression.
 _JITTER_MM = np.array([1.1, 0.9, 0.7, 0.7, 0.7, 0.55])
 _USUAL_ERROR_MM = 3.0
@@ -39,7 +39,9 @@ class PoseFilter:
         kept, added = np.ones(_STATES), np.zeros(_STATES)
         kept[_WANDER] = np.exp(-elapsed_s / _WANDER_S)
         added[_POSE] = 0.1**2 + 0.15**2 * (step @ step)  # Flow drifts, and the more so the faster it goes.
-        added[_SEAT], added[_MARKER_SEAT] = _SLIP_MM**2 * elapsed_s, _SLIP_MM**2 * elapsed_s / 4
+        kept[_SEAT] = np.exp(-elapsed_s / _SEAT_S)
+        added[_SEAT] = _SEAT_MM**2 * (1 - kept[_SEAT] ** 2)
+        added[_MARKER_SEAT] = added[_SEAT] / 4
         added[_WANDER] = _WANDER_MM**2 * (1 - kept[_WANDER] ** 2)
         self._offsets *= kept
         self._covariance = self._covariance * np.outer(kept, kept) + np.diag(added)

@@ -21,7 +21,9 @@ _BRIDGE_S = 0.5
 _CHECK_S = 0.5  # How often a bare face is checked for a headset, unless its eyes change first.
 _CHANGED_LEVELS = 14
 _SIGHTED = 0.45
-_JUMP_MM = 15
+_PASSED_OVER_S = 5.0
+_JUMP_MM, _HEAD_MM = 15, 80
+_BLANKED_MM = 130
 _PROBES = np.array([[0.25, 0.75], [0.5, 0.5], [1 / MAP_SIZE] * 2]) * MAP_SIZE  # Either side of the head.
 
 
@@ -59,11 +61,11 @@ class HeadFollower:
         self, bare: BareTracker, network: WearerNetwork | None, neutral: Floats, *, wearers_first: bool
     ) -> None:
         """With no network, no headset is looked for. With `wearers_first`, a wearer is preferred to a bystander."""
-        self._bare, self._network, self._neutral, self._wearers_first = bare, network, neutral, wearers_first
+        self._bare, self._network, self._neutral, self.wearers_first = bare, network, neutral, wearers_first
         self._wearer: Look | None = None
         self._relay: Relay | None = None
         self._checked_eyes: Image | None = None
-        self._sighted_s = self._checked_s = -np.inf
+        self._sighted_s = self._checked_s = self._doubted_s = self._passed_over_s = -np.inf
         self._presence, self._searches, self._checks = 0.0, 0, 0
 
     def forget(self) -> None:
@@ -81,15 +83,38 @@ class HeadFollower:
             head = self._read(frame, self._bare.follow(frame.image))
         return head or self._search(frame)
 
+    def bare_instead(self, frame: Frame) -> BareHead | None:
+        """A wearer who cannot be tracked may be no wearer at all, so any bare face elsewhere is taken in their place."""
+        if self._network is None or self._wearer is None or 0 <= frame.time_s - self._doubted_s < _CHECK_S:
+            return None
+        self._doubted_s = frame.time_s
+        if (found := self._bare.find(frame.image)) is None:
+            return None
+        pose = pose_of(found[0], self._neutral)
+        look = self._network.look(frame.image, pose)
+        if look.wears_headset or abs(self._wearer.sighting.pose.step_to(pose)[3:5]).max() < _HEAD_MM:
+            return None
+        self._wearer, self._presence, self._passed_over_s = None, found[1], frame.time_s
+        return BareHead(pose, *found, look.cover)
+
+    def find_another(self, frame: Frame) -> Wearer | None:
+        """Now and then, looks for a wearer besides the one who is being followed, and changes to them."""
+        if not (self._network and self._wearer) or abs(frame.time_s - self._checked_s) < _CHECK_S:
+            return None
+        self._checked_s, self._checks, pose = frame.time_s, self._checks + 1, self._wearer.sighting.pose
+        (x, y), reach = pose.origin_px.astype(int).tolist(), int(_BLANKED_MM * pose.px_per_mm)
+        rest = cv2.circle(frame.image.copy(), (x, y), reach, (128, 128, 128), cv2.FILLED)
+        return self._start(frame, find_wearer(self._network, rest, (NEAR_SIDES[self._checks % len(NEAR_SIDES)],)))
+
     def _search(self, frame: Frame) -> BareHead | Wearer | None:
         """Small and very large heads cost more to look for, so after the first frame they take turns."""
         turn, self._searches = self._searches, self._searches + 1
-        if self._wearers_first and (wearer := self._find(frame, NEAR_SIDES)):
+        if self.wearers_first and (wearer := self._find(frame, NEAR_SIDES)):
             return wearer
         if head := self._read(frame, self._bare.find(frame.image)):
             return head
         far = [side for side, every in zip(FAR_SIDES, (1, 4, 15), strict=True) if turn % every == 0]
-        return self._find(frame, (*(() if self._wearers_first else NEAR_SIDES), *far))
+        return self._find(frame, (*(() if self.wearers_first else NEAR_SIDES), *far))
 
     def _find(self, frame: Frame, sides: tuple[int, ...]) -> Wearer | None:
         return self._start(frame, find_wearer(self._network, frame.image, sides) if self._network else None)
@@ -98,7 +123,7 @@ class HeadFollower:
         if look is None:
             return None
         self.forget()
-        self._wearer, self._sighted_s = look, frame.time_s
+        self._wearer, self._sighted_s, self._doubted_s = look, frame.time_s, -np.inf
         return Wearer(look, sighted=True, new=True)
 
     def _read(self, frame: Frame, found: tuple[Floats, float] | None) -> BareHead | Wearer | None:
@@ -120,7 +145,7 @@ class HeadFollower:
         look, wearer = self._network.look(frame.image, pose), None
         if look.wears_headset:
             wearer = self._start(frame, confirm_wearer(self._network, frame.image, look.sighting.pose))
-        elif self._wearers_first:
+        elif self.wearers_first and abs(frame.time_s - self._passed_over_s) > _PASSED_OVER_S:
             wearer = self._find(frame, (NEAR_SIDES[self._checks % 2],))
         return wearer or BareHead(pose, landmarks, self._presence, look.cover)
 

@@ -75,18 +75,21 @@ class FaceTracker:
         readings = self._eyes.track(self._rectifier(frame.eyes))
         frame, looking = self._recentred(frame, readings)
         following = self._last.worn and (self._last.tracked or self._last.stranger)
-        head = self._heads.follow(
+        other = self._heads.find_another(frame) if self._last.stranger else None
+        head = other or self._heads.follow(
             frame, self._worn.predict(frame.image, elapsed_s) if self._worn and following else None
         )
-        if isinstance(head, BareHead):
+        state = FaceState(frame.time_s, worn=self._last.worn)
+        if isinstance(head, Wearer):
+            state = self._worn_state(frame, head, looking, elapsed_s)
+            head = None if state.tracked else self._heads.bare_instead(frame)
+        if head:
             self._recognise(frame, head)
             seen = Region(Origin.SEEN, head.presence)
             state = self._state(frame, head.pose, head.landmarks, head.presence)
             state = replace(state, eyes=seen, brows=seen, mouth=seen, cover=head.cover)
-        elif head:
-            state = self._worn_state(frame, head, looking, elapsed_s)
-        else:
-            state = FaceState(frame.time_s, worn=self._last.worn)
+        if self._owner and self._worn:  # With the owner's own face in view, nobody else is looked for.
+            self._heads.wearers_first = not (head and self._owner.confirmed)
         self._last = replace(state, eye_readings=readings)
         return _overruled(self._last, frame.outside) if frame.outside else self._last
 
@@ -105,7 +108,7 @@ class FaceTracker:
     def _recognise(self, frame: Frame, head: BareHead) -> None:
         """A whole face is easier to recognise than half of one, so the owner is looked for before the headset is on."""
         if self._owner and self._worn:
-            self._owner.see(frame.time_s)
+            self._owner.see(frame.time_s, head.pose)
             if head.cover and not self._owner.confirmed:
                 self._owner.weigh(self._worn.likeness_of(head.cover, head.pose, head.landmarks))
 
@@ -114,7 +117,7 @@ class FaceTracker:
             return FaceState(frame.time_s, worn=True)
         head = self._worn.update(frame, wearer)
         if self._owner:
-            self._owner.see(frame.time_s)
+            self._owner.see(frame.time_s, head.pose)
             self._owner.weigh(head.likeness, head.telling)
             if self._owner.stranger:
                 return FaceState(frame.time_s, worn=True, stranger=True)
