@@ -125,7 +125,7 @@ async def test_from_a_first_run_to_a_restored_face(page, start, tmp_path, receiv
     assert barefaced.Profile.load(client.saved.profile).views
     await press(page, "button", "Delete")
     await press(page.get_by_role("dialog"), "button", "Delete")
-    await expect(page.locator("#troubles")).to_contain_text("there is no profile")
+    await expect(status).to_contain_text("Enrol first")
     await until(lambda: not list((tmp_path / "profiles").iterdir()))
 
     await page.evaluate("tones.length = 0")
