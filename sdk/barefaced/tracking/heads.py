@@ -22,8 +22,8 @@ _CHECK_S = 0.5  # How often a bare face is checked for a headset, unless its eye
 _CHANGED_LEVELS = 14
 _SIGHTED = 0.45
 _PASSED_OVER_S = 5.0
-_JUMP_MM, _HEAD_MM = 15, 80
-_BLANKED_MM = 130
+_JUMP_MM, _HEAD_MM, _BLANKED_MM = 15, 80, 130
+_PLAIN = 0.82  # For a wearer to go before a bare face. Real ones score 0.84 and up, and a spacesuit's collar 0.78.
 _PROBES = np.array([[0.25, 0.75], [0.5, 0.5], [1 / MAP_SIZE] * 2]) * MAP_SIZE  # Either side of the head.
 
 
@@ -84,7 +84,7 @@ class HeadFollower:
         return head or self._search(frame)
 
     def bare_instead(self, frame: Frame) -> BareHead | None:
-        """A wearer who cannot be tracked may be no wearer at all, so any bare face elsewhere is taken in their place."""
+        """A wearer who cannot be tracked may be no wearer at all, so a bare face elsewhere is taken instead."""
         if self._network is None or self._wearer is None or 0 <= frame.time_s - self._doubted_s < _CHECK_S:
             return None
         self._doubted_s = frame.time_s
@@ -104,14 +104,17 @@ class HeadFollower:
         self._checked_s, self._checks, pose = frame.time_s, self._checks + 1, self._wearer.sighting.pose
         (x, y), reach = pose.origin_px.astype(int).tolist(), int(_BLANKED_MM * pose.px_per_mm)
         rest = cv2.circle(frame.image.copy(), (x, y), reach, (128, 128, 128), cv2.FILLED)
-        return self._start(frame, find_wearer(self._network, rest, (NEAR_SIDES[self._checks % len(NEAR_SIDES)],)))
+        look = find_wearer(self._network, rest, (NEAR_SIDES[self._checks % len(NEAR_SIDES)],))
+        same = look and np.linalg.norm(look.sighting.pose.origin_px - pose.origin_px) < reach
+        return None if same else self._start(frame, look)
 
     def _search(self, frame: Frame) -> BareHead | Wearer | None:
         """Small and very large heads cost more to look for, so after the first frame they take turns."""
         turn, self._searches = self._searches, self._searches + 1
-        if self.wearers_first and (wearer := self._find(frame, NEAR_SIDES)):
-            return wearer
-        if head := self._read(frame, self._bare.find(frame.image)):
+        look = find_wearer(self._network, frame.image, NEAR_SIDES) if self._network and self.wearers_first else None
+        if look and look.sighting.presence > _PLAIN:
+            return self._start(frame, look)
+        if head := self._read(frame, self._bare.find(frame.image)) or self._start(frame, look):
             return head
         far = [side for side, every in zip(FAR_SIDES, (1, 4, 15), strict=True) if turn % every == 0]
         return self._find(frame, (*(() if self.wearers_first else NEAR_SIDES), *far))
@@ -146,7 +149,8 @@ class HeadFollower:
         if look.wears_headset:
             wearer = self._start(frame, confirm_wearer(self._network, frame.image, look.sighting.pose))
         elif self.wearers_first and abs(frame.time_s - self._passed_over_s) > _PASSED_OVER_S:
-            wearer = self._find(frame, (NEAR_SIDES[self._checks % 2],))
+            other = find_wearer(self._network, frame.image, (NEAR_SIDES[self._checks % 2],))
+            wearer = self._start(frame, other) if other and other.sighting.presence > _PLAIN else None
         return wearer or BareHead(pose, landmarks, self._presence, look.cover)
 
     def _follow_wearer(

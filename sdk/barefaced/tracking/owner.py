@@ -7,10 +7,9 @@ import math
 
 from barefaced.face.pose import Pose
 
-_SURE, _LIKELY, _AT_FIRST, _HOPELESS = 0.75, 0.63, 0.52, 0.35
+_SURE, _LIKELY, _AT_FIRST, _HOPELESS = 0.78, 0.68, 0.59, 0.52
 _MEMORY_S, _GRACE_S, _ABSENCE_S = 0.4, 0.6, 1.0
 _SAME_PLACE_MM = 200, 200, 30  # Of a step: across, up, and zoom.
-_APART_MM, _WALK_MM_S = 150, 400
 
 
 class OwnerCheck:
@@ -18,23 +17,20 @@ class OwnerCheck:
         self.confirmed = False
         """Once the owner has been recognised, bare or worn, they are not doubted until they have been out of view."""
         self._likeness = 0.0
-        self._pose: Pose | None = None
         self._first_s = self._weighed_s = self._seen_s = -math.inf
         self._pose: Pose | None = None
 
     def see(self, time_s: float, pose: Pose) -> None:
         """Call for each frame with a head in it. One that is far from the last is another, and gets no grace."""
         last, self._pose = self._pose or pose, pose
-        moved_mm = math.dist(last.origin_px, pose.origin_px) / max(last.px_per_mm, pose.px_per_mm)
-        elsewhere = self._pose is None or abs(self._pose.step_to(pose)[3:] / _SAME_PLACE_MM).max() > 1
-        if elsewhere or not 0 <= time_s - self._seen_s < _ABSENCE_S:
+        if not 0 <= time_s - self._seen_s < _ABSENCE_S:
             self.confirmed, self._first_s, self._weighed_s, self._likeness = False, time_s, -math.inf, 1.0
-        elif moved_mm > _APART_MM + _WALK_MM_S * (time_s - self._seen_s):
+        elif abs(last.step_to(pose)[3:] / _SAME_PLACE_MM).max() > 1:
             self.confirmed, self._first_s, self._weighed_s, self._likeness = False, -math.inf, -math.inf, 0.0
-        self._seen_s, self._pose = time_s, pose
+        self._seen_s = time_s
 
     def weigh(self, likeness: float, telling: bool = True) -> None:
-        """A picture that is not `telling` can speak for the person, but against them only if it is nothing like them."""
+        """A picture that is not `telling` can speak for the person, but against them only if it is quite unlike."""
         if not telling and _HOPELESS < likeness < _LIKELY:
             return
         kept = math.exp((self._weighed_s - self._seen_s) / _MEMORY_S)
