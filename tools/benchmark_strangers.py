@@ -30,20 +30,24 @@ def people(models):
         yield enrol(Arrays(images[:19], fps=FPS), models=models).profile, [headset.draw(i) for i in images[-FRAMES:]]
 
 
+def watch(tracker, images, start_s):
+    return [tracker.track(Frame(image, start_s + index / FPS)).tracked for index, image in enumerate(images)]
+
+
 def main():
     cv2.setNumThreads(1)
     models = load_models()
     profiles, clips = zip(*people(models), strict=True)
-    shown = np.zeros((len(profiles), len(clips), FRAMES), bool)
-    for owner, profile in enumerate(profiles):
-        tracker = FaceTracker(profile, models=models)
-        for wearer, clip in enumerate(clips):
-            frames = (Frame(image, 10 * wearer + index / FPS) for index, image in enumerate(clip))
-            shown[owner, wearer] = [tracker.track(frame).tracked for frame in frames]
     own = np.eye(len(profiles), dtype=bool)
-    print(f"Owners: refused in {(~shown[own]).sum()} of {shown[own].size} frames")
-    print(f"Others, of {(~own).sum()} pairs: {shown[~own].any(1).sum()} got the face in some frame,", end=" ")
-    print(f"and {shown[~own][:, -1].sum()} still had it at the end")
+    for title, seen_first in (("At the start of a run", False), ("After the owner has been seen", True)):
+        shown = np.zeros((*own.shape, FRAMES), bool)
+        for owner, wearer in np.ndindex(own.shape):
+            tracker = FaceTracker(profiles[owner], models=models)
+            watch(tracker, clips[owner][: 2 * seen_first], 0)
+            shown[owner, wearer] = watch(tracker, clips[wearer], 10)
+        print(f"{title}: owners were refused in {(~shown[own]).sum()} of {shown[own].size} frames.", end=" ")
+        print(f"Of {(~own).sum()} others, {shown[~own].any(1).sum()} got the face,", end=" ")
+        print(f"and {shown[~own][:, -1].sum()} still had it at the end.")
 
 
 if __name__ == "__main__":

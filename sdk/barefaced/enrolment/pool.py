@@ -41,7 +41,7 @@ class Pool:
             self._capacity = min(_MOST, _BYTES // (3 * self._size**2))
         description, sharpness, last = (
             describe(pose, pose.unproject(landmarks)),
-            _sharpness(image, pose),
+            sharpness_of(image, pose),
             len(self.shots),
         )
         others = np.reshape([other.description for other in self.shots], (last, len(VARIETY)))
@@ -64,7 +64,7 @@ class Pool:
         self._gaps[gone, gone] = self._gaps[last] = self._gaps[:, last] = np.inf
 
 
-def _sharpness(image: Image, pose: Pose) -> float:
+def sharpness_of(image: Image, pose: Pose) -> float:
     """Fine detail about the eyes as a share of coarse, along whichever axis has less: motion blurs only one."""
     crop = crop_at(pose.project(np.array([0, -10, 10]))[:2], 100 * pose.px_per_mm, -pose.angles[2], 96)
     grey = cv2.cvtColor(cut(image, crop, 96), cv2.COLOR_BGR2GRAY).astype(np.float32)
