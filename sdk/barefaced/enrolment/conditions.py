@@ -35,7 +35,7 @@ class Conditions:
 
     def __init__(self) -> None:
         self._levels: defaultdict[Hindrance, float] = defaultdict(float)
-        self.sharpness_of: deque[float] = deque(maxlen=300)
+        self._sharpness: deque[float] = deque(maxlen=300)
 
     def update(self, image: Image, pose: Pose | None, worn: bool, elapsed_s: float) -> tuple[Hindrance, ...]:
         present = set(self._faults(image, pose)) if pose else {Hindrance.HEADSET if worn else Hindrance.NO_FACE}
@@ -54,8 +54,8 @@ class Conditions:
             yield Hindrance.BRIGHT
         elif lit > 2.2 * dim and abs(pose.angles[0]) < 0.3:
             yield Hindrance.UNEVEN
-        self.sharpness_of.append(sharpness := sharpness_of(image, pose))
+        self._sharpness.append(sharpness := sharpness_of(image, pose))
         if pose.px_per_mm < _LEAST_PX_PER_MM:
             yield Hindrance.FAR
-        elif sharpness < max(_SOFTEST, _SMEARED * float(np.median(self.sharpness_of))):
+        elif sharpness < max(_SOFTEST, _SMEARED * float(np.median(self._sharpness))):
             yield Hindrance.BLURRED

@@ -27,7 +27,7 @@ from barefaced.tracking.mouth import read_lower_face
 from barefaced.tracking.relay import Relay
 from barefaced.tracking.wearer import WearerNetwork
 
-_PIXEL_TRUST = 0.22  # Neighbouring pixels err together, so each counts for less than one.
+_PIXEL_TRUST = 0.19  # Neighbouring pixels err together, so each counts for less than one.
 _ALIGN_EVERY_S, _BRISK_MM, _SETTLED_MM, _FAR_DEG = 0.075, 1.5, 1.2, 10
 _NODS, _GOOD_FIT = np.outer([0, -1, 1], [14, 0, 0, 0, -7, 0]), 0.76
 _FIRST_BLURS = (2.0, 1.4, 1.0, 0.8)  # The seat is unknown in the first frame, so alignment starts coarse.
@@ -153,7 +153,7 @@ class WornTracker:
             guess, reposing = self._expect(time_s)
             evidence, self._likeness = aligner.weigh(guess, reposing, fine)
             # A reference that has been turned far is a poor likeness of the head, however well it can be laid on it.
-            trust = _PIXEL_TRUST * max(self._likeness, 0) ** 4 / (1 + (self._unseen_deg(tried) / _FAR_DEG) ** 4)
+            trust = _PIXEL_TRUST * max(self._likeness, 0) / (1 + (self._unseen_deg(tried) / _FAR_DEG) ** 4)
             self._filter = prior.after_seeing(evidence.scaled(trust), tried)
             if index >= len(blurs) - 1 and abs(tried.step_to(self._filter.pose)).max() < _SETTLED_MM:
                 break
