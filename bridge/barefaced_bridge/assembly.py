@@ -36,6 +36,8 @@ def runtime_from(
     profile = barefaced.Profile.load(settings.profile) if settings.profile else None
     runtime = Runtime(source, profile=profile, eyes=eyes, outside=trackers, sinks=sinks, options=options)
     set_controls(runtime.controls, settings)
+    if options.head_mounted and profile:
+        log.warning("With --head-mounted no headset is looked for or removed: the profile gives only the neutral face.")
     if options.model:
         log.info("%s", options.model.summary)
     return runtime
