@@ -34,7 +34,9 @@ def under_headset(image, state, lowest_mm, paint):
     image, headset = image.copy(), np.zeros(image.shape[:2], np.float32)
     rows = int(state.pose.project(np.array([0, lowest_mm, 0]))[1])
     image[:rows], headset[:rows] = paint, 1
-    return image, replace(state, worn=True, cover=Cover(headset, 1 - headset, 1 + 0 * headset, image, resizing(1)))
+    return image, replace(
+        state, worn=True, cover=Cover(headset, 1 - headset, 1 + 0 * headset, 0 * headset, image, resizing(1))
+    )
 
 
 def test_hog_is_scikit_images(portrait):
