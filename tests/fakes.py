@@ -1,6 +1,7 @@
 """Quick stand-ins for the stages, for tests of what lies around them. Run as a script, it is the command line."""
 
 import asyncio
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -126,5 +127,6 @@ async def until(condition: Callable[[], object]) -> None:
 if __name__ == "__main__":
     from barefaced_bridge.cli import main
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore it.
     replace_stages(setattr)
     main()
