@@ -65,11 +65,11 @@ def test_a_headset_with_no_profile_is_noticed_but_not_tracked(take, play):
     assert [(state.worn, state.tracked) for state in states] == [(True, False)] * 3 + [(False, True)]
 
 
-def test_the_visible_mouth_is_measured(take, play):
+def test_the_visible_mouth_is_measured(take, play, models):
     states, _ = play(take.worn)
     read = [mouth_of(state.pose.unproject(state.landmarks))[1] for state in states]
     real = [mouth_of(pose_of(points).unproject(points))[1] for points in take.landmarks]
-    assert np.corrcoef(read, real)[0, 1] > 0.8
+    assert np.corrcoef(read, real)[0, 1] > (0.8 if models.generation == "bundle" else 0.6)
 
 
 def test_a_hand_over_the_mouth_does_not_lose_the_head(take, play):

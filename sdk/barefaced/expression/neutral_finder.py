@@ -10,6 +10,7 @@ from barefaced.expression.default_model import DefaultModel
 from barefaced.expression.median import RunningMedian
 from barefaced.expression.neutral import Neutral
 from barefaced.face.arrays import Floats
+from barefaced.face.features import lids_of
 from barefaced.face.head import head_prior
 from barefaced.face.names import BLENDSHAPES
 
@@ -26,6 +27,7 @@ _UNDONE = np.array([0, 1, 1])  # Raised brows cannot be told from high ones well
 _BORDERS_MM = (12, -25)
 _CALM, _BUSY = 0.2, 0.5
 _AWAY_S = 3.0
+_EYES, _SHUT = 1, 0.35
 
 
 class NeutralFinder:
@@ -52,6 +54,8 @@ class NeutralFinder:
         shapes, moves = self._model.guess(face.shape, angles)
         activity = (_BELIEF * shapes).max(1)
         weights = elapsed_s * _restfulness(activity) / (1 + (angles[0] / 0.35) ** 2)
+        if lids_of(face.shape, head_prior().reading).min() < _SHUT:  # No face rests so, whatever the network says.
+            weights[_EYES] *= 1e-4
         undone = np.clip((activity - _CALM) / (_BUSY - _CALM), 0, 1) * _UNDONE
         shape = face.shape.copy()
         for points, median, weight, share in zip(self._regions, self._medians, weights, undone, strict=True):
