@@ -1,6 +1,7 @@
 """Both generations of MediaPipe's landmark networks, behind one interface."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -30,8 +31,13 @@ class Landmarker:
     def __init__(self, models: Models) -> None:
         self._mesh = Network(models.mesh)
         self._iris = Network(models.iris) if models.iris else None
-        self._scorer = Network(models.blendshapes) if models.blendshapes else None
+        self._blendshapes = models.blendshapes
         self.size = self._mesh.size
+
+    @cached_property
+    def _scorer(self) -> Network | None:
+        """Only training and benchmarks ask for scores, so a run does not load it."""
+        return Network(self._blendshapes) if self._blendshapes else None
 
     def crop_around(self, landmarks: Floats) -> Floats:
         """The crop that the mesh network expects of a face that is about here."""
