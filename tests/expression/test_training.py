@@ -13,7 +13,6 @@ from barefaced.expression.descriptor import LENGTH, FeatureSet
 from barefaced.expression.errors import DatasetError
 from barefaced.expression.hog import hog
 from barefaced.expression.neutral import clip_neutral
-from barefaced.expression.session import open_session
 from barefaced.expression.trained_model import VERSION, Recipe, Record, Regressor, TrainedModel
 from barefaced.expression.training import regressors
 from barefaced.expression.training.evaluation import cross_validate, evaluate_model
@@ -21,6 +20,7 @@ from barefaced.expression.training.graph import INPUT, Graph
 from barefaced.expression.training.metrics import agreement
 from barefaced.expression.training.trainer import balanced, train_model
 from barefaced.face.crop import resizing
+from barefaced.face.onnx_session import open_session
 from barefaced.face.state import Cover
 
 

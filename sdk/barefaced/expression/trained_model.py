@@ -12,8 +12,8 @@ import numpy as np
 from barefaced.errors import ModelError
 from barefaced.expression.coding import REGION_OF
 from barefaced.expression.descriptor import LENGTH, FeatureSet
-from barefaced.expression.session import open_session
 from barefaced.face.arrays import Floats
+from barefaced.face.onnx_session import open_session
 from barefaced.face.storage import write_whole
 
 KEY, VERSION = "barefaced.action_units", 1

@@ -3,7 +3,6 @@
 tools/train_wearer.py trains it on made-up headsets, so it knows no model of headset in particular.
 """
 
-import os
 from dataclasses import dataclass
 
 import cv2
@@ -13,12 +12,10 @@ from barefaced.face.arrays import Floats, Image
 from barefaced.face.compiled import compiled
 from barefaced.face.crop import VIEW_MM, cut, invert, resizing, view_of
 from barefaced.face.head import WEIGHTS
+from barefaced.face.onnx_session import open_session
 from barefaced.face.pose import Pose
 from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-import onnxruntime
 
 _STRIDE = 8
 _LEAST_HEADSET = 0.02  # Of a view. The slimmest goggles cover 0.06.
@@ -50,10 +47,7 @@ class Look:
 
 class WearerNetwork:
     def __init__(self) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(WEIGHTS / "wearer.onnx", options, ["CPUExecutionProvider"])
+        self._session = open_session(WEIGHTS / "wearer.onnx", fixed_size=False)
 
     def look(self, image: Image, near: Pose) -> Look:
         crop = view_of(near, MAP_SIZE)

@@ -1,4 +1,4 @@
-"""Runs trained models on onnxruntime."""
+"""The one place where onnxruntime is loaded, so that its telemetry is always off first."""
 
 import os
 from pathlib import Path
@@ -8,9 +8,10 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 
-def open_session(model: Path | bytes) -> Any:
+def open_session(model: Path | bytes, *, fixed_size: bool = True) -> Any:
     """One thread, and silent: whoever calls says what went wrong."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = fixed_size
     options.log_severity_level = 4
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)
