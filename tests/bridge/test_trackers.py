@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 
 from barefaced import BLENDSHAPES, CURVES, BarefacedError, Monitor
 from barefaced_bridge import Alvr, Babble, EyeTrackVr, LiveLinkFace, LiveLinkPacket, SteamLink, open_tracker
-from barefaced_bridge.ports import Target, check_listeners
+from barefaced_bridge.network.ports import Target, check_listeners
 from barefaced_bridge.trackers import listener
 from barefaced_bridge.trackers.naming import TRACKERS
 from fakes import wait_until

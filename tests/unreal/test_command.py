@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 from barefaced import CURVES, SourceError
 from barefaced_bridge import LiveLinkPacket
 from barefaced_bridge.cli.unreal import unreal
-from barefaced_bridge.playback import channels_named, looped, sweep
-from barefaced_bridge.take_file import HEADER, row
+from barefaced_bridge.unreal.playback import channels_named, looped, sweep
+from barefaced_bridge.unreal.take_file import HEADER, row
 from fakes import expression
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from barefaced import SinkError
 from barefaced_bridge import LiveLink, LiveLinkPacket
-from barefaced_bridge.head_rotation import HEAD, HeadRotation, turn
-from barefaced_bridge.mirror import mirrored
+from barefaced_bridge.curves.head_rotation import HEAD, HeadRotation, turn
+from barefaced_bridge.curves.mirror import mirrored
 from fakes import expression, record, result
 
 

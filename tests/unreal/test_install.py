@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from barefaced_bridge.project_text import with_plugin, with_setting
-from barefaced_bridge.unreal_project import PLUGIN, ProjectError, install_unreal
+from barefaced_bridge.unreal.project import PLUGIN, ProjectError, install_unreal
+from barefaced_bridge.unreal.project_text import with_plugin, with_setting
 
 SAMPLES = Path(__file__).parents[2] / "samples/unreal"
 PROJECT = '{\n\t"Description": "Zoë ]}",\n\t"Plugins": [\n\t\t{ "Name": "Water", "Enabled": true }\n\t]\n}'

@@ -13,9 +13,9 @@ import pytest
 
 from barefaced import ACTION_UNITS, BLENDSHAPES, CURVES, FaceState, Result
 from barefaced_bridge import DEFAULT_PORTS, LiveLink, Osc
-from barefaced_bridge.osc_wire import bundles, message
-from barefaced_bridge.unreal_project import PLUGIN
-from barefaced_bridge.vmc import Vmc
+from barefaced_bridge.curves.vmc import Vmc
+from barefaced_bridge.network.osc_wire import bundles, message
+from barefaced_bridge.unreal.project import PLUGIN
 from fakes import result
 
 HERE = Path(__file__).parent

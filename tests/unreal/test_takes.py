@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from barefaced import CURVES, Arrays, Monitor, SinkError, SourceError
 from barefaced_bridge.audio.file import AudioFile
-from barefaced_bridge.head_rotation import HeadRotation
-from barefaced_bridge.take_file import HEADER, read_take, row
-from barefaced_bridge.takes import TakeRecorder
+from barefaced_bridge.curves.head_rotation import HeadRotation
+from barefaced_bridge.unreal.take_file import HEADER, read_take, row
+from barefaced_bridge.unreal.takes import TakeRecorder
 from fakes import expression, record, result, runtime
 
 TAKE = HEADER + row(47.9, expression(MouthLeft=0.25, HeadYaw=-0.5)) + row(48.4, expression(JawLeft=1))

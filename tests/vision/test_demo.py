@@ -5,7 +5,7 @@ import numpy as np
 
 from barefaced import Arrays, VideoFile
 from barefaced_bridge.cli import main
-from barefaced_bridge.demo import rehearsal
+from barefaced_bridge.cli.demo_pictures import rehearsal
 
 
 def test_the_demo_shows_worn_restored_and_original(tmp_path, capsys):

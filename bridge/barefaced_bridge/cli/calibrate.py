@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from barefaced_bridge.assembly.eye_inputs import EyeFlags, eye_cameras_from
+from barefaced_bridge.assembly.inputs import source_from
 from barefaced_bridge.cli.console import progress_bar
-from barefaced_bridge.cli.eye_options import EyeLeftOption, EyeRightOption, EyesOption, eye_cameras_from
-from barefaced_bridge.cli.options import RotateOption, SettingsOption, SourceArgument, UnmirrorOption, source_from
+from barefaced_bridge.cli.eye_options import EyeLeftOption, EyeRightOption, EyesOption
+from barefaced_bridge.cli.options import RotateOption, SettingsOption, SourceArgument, UnmirrorOption
 
 if TYPE_CHECKING:
     from barefaced import Calibration, Capture, Image, Rig, Side
@@ -88,7 +90,7 @@ def eye_lens(
 
     _open(rig)
     task = "Move the eye card slowly before the {} eye camera, filling its picture, and lean it 30 degrees each way."
-    for side, images in _eyes(settings_file, (left, right, both), seconds, task).items():
+    for side, images in _eyes(settings_file, EyeFlags(left, right, both), seconds, task).items():
         _save(rig, barefaced.measure_eye_lens(_open(rig), side, images))
 
 
@@ -108,7 +110,9 @@ def eyes(
     import barefaced
 
     old, capture = _open(rig), _face(settings_file, source, rotate, unmirror)
-    inside = _eyes(settings_file, (left, right, both), _STILL_S, "Reading the bridge card with the {} eye camera.")
+    inside = _eyes(
+        settings_file, EyeFlags(left, right, both), _STILL_S, "Reading the bridge card with the {} eye camera."
+    )
     task = "Show the face camera the markers and the card's large squares. Turn slowly, 30 degrees each way."
     _save(rig, barefaced.measure_eye_places(old, _watch(capture, seconds, task), inside))
 
@@ -141,14 +145,12 @@ def _face(settings_file: Path | None, source: str | None, rotate: int | None, un
     return source_from(load_settings(settings_file), source, rotate, unmirror)
 
 
-def _eyes(
-    settings_file: Path | None, sources: tuple[str | None, str | None, str | None], seconds: float, task: str
-) -> dict[Side, Iterator[Image]]:
+def _eyes(settings_file: Path | None, flags: EyeFlags, seconds: float, task: str) -> dict[Side, Iterator[Image]]:
     """No camera opens until its pictures are asked for."""
     from barefaced import SourceError
     from barefaced_bridge import load_settings
 
-    cameras = eye_cameras_from(load_settings(settings_file), settings_file, sources, (None, None))
+    cameras = eye_cameras_from(load_settings(settings_file), settings_file, flags)
     if cameras is None:
         raise SourceError("No eye camera is given. Add --eye-left, --eye-right or --eyes.")
     return {

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
+from barefaced_bridge.assembly.inputs import source_from
 from barefaced_bridge.cli.console import progress_bar
-from barefaced_bridge.cli.options import RotateOption, SettingsOption, SourceArgument, UnmirrorOption, source_from
+from barefaced_bridge.cli.options import RotateOption, SettingsOption, SourceArgument, UnmirrorOption
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +24,7 @@ def demo(
     """Draw a headset on a face, remove it, and show both. With no SOURCE, the face is a portrait's."""
     import barefaced
     from barefaced_bridge import VideoRecorder, load_settings
-    from barefaced_bridge.demo import comparisons, rehearsal
+    from barefaced_bridge.cli.demo_pictures import comparisons, rehearsal
 
     capture = None if source is None else source_from(load_settings(settings_file), source, rotate, unmirror)
     barefaced.check_outputs([out], capture.files if capture else [])

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from barefaced_bridge.assembly.inputs import source_from
 from barefaced_bridge.cli.console import progress_bar
-from barefaced_bridge.cli.options import RotateOption, SettingsOption, SourceArgument, UnmirrorOption, source_from
+from barefaced_bridge.cli.options import RotateOption, SettingsOption, SourceArgument, UnmirrorOption
 
 if TYPE_CHECKING:
     from barefaced import EnrolmentProgress, Guidance

@@ -5,8 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from barefaced_bridge.cli.eye_options import LeftMountOption, RightMountOption, eye_cameras_from
+from barefaced_bridge.assembly.eye_inputs import EyeFlags, eye_cameras_from
+from barefaced_bridge.cli.eye_options import LeftMountOption, RightMountOption
 from barefaced_bridge.cli.options import SettingsOption
+
+_STREAMS = ("left", "right", "both")
 
 
 def eyes(
@@ -30,8 +33,9 @@ def eyes(
     from barefaced_bridge import EyeCsvRecorder, VideoRecorder, load_settings, settings_path
     from barefaced_bridge.cli.eye_session import check_to_end
 
-    sources = (None, None, source) if side_by_side else (source, None, None) if side == "left" else (None, source, None)
-    cameras = eye_cameras_from(load_settings(settings_file), settings_file, sources, (left_mount, right_mount))
+    left, right, both = (source if ("both" if side_by_side else side) == name else None for name in _STREAMS)
+    flags = EyeFlags(left, right, both, left_mount, right_mount)
+    cameras = eye_cameras_from(load_settings(settings_file), settings_file, flags)
     assert cameras is not None
     videos, tables = videos or [], tables or []
     sinks = [*map(VideoRecorder, videos), *map(EyeCsvRecorder, tables)]

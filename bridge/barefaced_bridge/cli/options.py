@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from barefaced import Capture
     from barefaced_bridge import Settings
 
 SourceArgument = Annotated[
@@ -26,21 +25,6 @@ RotateOption = Annotated[int | None, typer.Option(metavar="DEGREES", help="Turn 
 UnmirrorOption = Annotated[
     bool | None, typer.Option("--unmirror/--no-unmirror", help="The input comes mirrored; undo that.")
 ]
-
-
-def source_from(settings: Settings, source: str | None, rotate: int | None, unmirror: bool | None) -> Capture:
-    from barefaced import SourceError, open_source
-
-    saved = settings.input
-    text = saved.source if source is None else source
-    if text is None:
-        raise SourceError("No SOURCE is given. Name one right after the command: 0 is the first camera.")
-    rotate, mirrored = orientation(settings, rotate, unmirror)
-    return open_source(text, rotate=rotate, mirrored=mirrored, width=saved.width, height=saved.height, fps=saved.fps)
-
-
-def orientation(settings: Settings, rotate: int | None, unmirror: bool | None) -> tuple[int, bool]:
-    return settings.input.rotate if rotate is None else rotate, settings.mirror.input if unmirror is None else unmirror
 
 
 def overridden(settings: Settings, **flags: Any) -> Settings:

@@ -67,8 +67,9 @@ def run(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from barefaced import check_outputs
     from barefaced_bridge import load_settings, runtime_from
-    from barefaced_bridge.cli.inputs import capture_from, eyes_for, files_read, neutral_from
-    from barefaced_bridge.cli.outputs import Files, Outputs
+    from barefaced_bridge.assembly.eye_inputs import EyeFlags, eyes_for
+    from barefaced_bridge.assembly.inputs import capture_from, files_read, neutral_from
+    from barefaced_bridge.assembly.outputs import Files, Outputs
     from barefaced_bridge.cli.session import run_to_end
 
     settings, files = load_settings(settings_file), Files(videos or [], tables or [], takes or [], stats or [])
@@ -101,9 +102,8 @@ def run(
         whip={"token": whip_token},
     )
     capture = capture_from(settings, sources or [], rotate, unmirror, sequence=sequence)
-    eye_cameras = eyes_for(
-        capture, settings, settings_file, (eye_left, eye_right, eyes), (left_mount, right_mount), eye_offset
-    )
+    eye_flags = EyeFlags(eye_left, eye_right, eyes, left_mount, right_mount, eye_offset)
+    eye_cameras = eyes_for(capture, settings, settings_file, eye_flags)
     outputs = Outputs(settings, files, capture)
     check_outputs(files.replaced, files_read(settings, settings_file, capture, eye_cameras, neutral))
     at_rest = neutral_from(neutral, settings, capture)

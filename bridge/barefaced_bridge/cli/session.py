@@ -16,7 +16,7 @@ from barefaced_bridge.cli.console import Show, progress_bar
 from barefaced_bridge.trackers.listener import Listener
 
 if TYPE_CHECKING:
-    from barefaced_bridge.cli.outputs import Outputs
+    from barefaced_bridge.assembly.outputs import Outputs
 
 log = logging.getLogger(__name__)
 

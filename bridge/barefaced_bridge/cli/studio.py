@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from barefaced_bridge.cli.options import SettingsOption, SourceArgument, overridden, source_from
+from barefaced_bridge.assembly.inputs import source_from
+from barefaced_bridge.cli.options import SettingsOption, SourceArgument, overridden
 
 if TYPE_CHECKING:
     from barefaced_bridge.studio.app import Studio
@@ -48,7 +49,7 @@ def studio(
     )
     # What was typed is refused here. What was saved may have gone since, and the page is where to mend that.
     if source is not None:
-        source_from(settings, source, None, None)
+        source_from(settings)
     if profile is not None:
         barefaced.Profile.load(profile)
     folder = (recordings or platformdirs.user_videos_path() / "Barefaced").absolute()

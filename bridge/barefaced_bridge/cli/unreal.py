@@ -36,7 +36,7 @@ def install(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the files, and change none.")] = False,
 ) -> None:
     """Make a project receive Barefaced. Without --plugin it needs no compiler."""
-    from barefaced_bridge.unreal_project import install_unreal
+    from barefaced_bridge.unreal.project import install_unreal
 
     changed = install_unreal(project, plugin=plugin, dry_run=dry_run)
     for path in changed:
@@ -69,7 +69,7 @@ def sweep_curves(
     from itertools import cycle
 
     from barefaced import ACTION_UNITS, CURVES
-    from barefaced_bridge.playback import channels_named, sweep
+    from barefaced_bridge.unreal.playback import channels_named, sweep
 
     if not seconds > 0:
         raise typer.BadParameter("It must be a number.", param_hint="--seconds")
@@ -92,8 +92,8 @@ def replay(
 
     With no output flag, Live Link Face goes to this machine.
     """
-    from barefaced_bridge.playback import looped
-    from barefaced_bridge.take_file import read_take
+    from barefaced_bridge.unreal.playback import looped
+    from barefaced_bridge.unreal.take_file import read_take
 
     frames = read_take(take)
     print(f"{take}: {len(frames)} frames over {frames[-1].time_s:.2f} s.", flush=True)
@@ -112,9 +112,9 @@ def _send(
     import asyncio
 
     from barefaced_bridge import LiveLink, Osc, load_settings
-    from barefaced_bridge.playback import play
-    from barefaced_bridge.ports import check_targets
-    from barefaced_bridge.vmc import Vmc
+    from barefaced_bridge.curves.vmc import Vmc
+    from barefaced_bridge.network.ports import check_targets
+    from barefaced_bridge.unreal.playback import play
 
     settings, osc = load_settings(settings_file), [*(osc or ()), *([""] if plugin else [])]
     subject = settings.livelink.subject if subject is None else subject

@@ -11,10 +11,11 @@ from msgspec.structs import asdict
 import barefaced
 from barefaced import BarefacedError, Capture, Monitor
 from barefaced_bridge import Settings, VirtualCamera
-from barefaced_bridge.assembly import listeners_of
-from barefaced_bridge.cli.options import source_from
+from barefaced_bridge.assembly.eye_inputs import eye_source
+from barefaced_bridge.assembly.inputs import source_from
+from barefaced_bridge.assembly.runtime import listeners_of
 from barefaced_bridge.doctor.finding import Finding
-from barefaced_bridge.ports import Target, check_listeners
+from barefaced_bridge.network.ports import Target, check_listeners
 
 _WATCH_S, _PATIENCE_S = 1.5, 8.0
 _SLOW = 0.75  # Of the rate that was asked for.
@@ -28,14 +29,13 @@ def check_cameras(settings: Settings) -> Iterator[Finding]:
         yield Finding("Camera", "fault", "None is plugged in. Plug one in, and allow it in the privacy settings.")
     for source in sources if chosen is None else [chosen]:
         try:
-            yield _watched("Camera", source_from(settings, str(source), None, None))
+            yield _watched("Camera", source_from(settings, str(source)))
         except BarefacedError as error:
             yield Finding("Camera", "fault", str(error))
     eyes = settings.eyes
     for text, wide in ((eyes.left, False), (eyes.right, False), (eyes.side_by_side, True)):
         try:
-            if text is not None:
-                camera = barefaced.open_eye_source(text, width=eyes.width, height=eyes.height, fps=eyes.fps, wide=wide)
+            if (camera := eye_source(settings, text, wide=wide)) is not None:
                 yield _watched("Eye camera", camera)
         except BarefacedError as error:
             yield Finding("Eye camera", "fault", str(error))

@@ -8,7 +8,7 @@ import numpy as np
 import barefaced
 from barefaced import ACTION_UNITS, BLENDSHAPES, CURVES, REGION_SHAPES, BarefacedError, Result
 from barefaced_bridge import DEFAULT_PORTS, list_microphones
-from barefaced_bridge.mirror import for_avatar
+from barefaced_bridge.curves.mirror import for_avatar
 from barefaced_bridge.studio.actions import SHOWN
 from barefaced_bridge.studio.desk import Desk
 from barefaced_bridge.trackers.naming import TRACKERS

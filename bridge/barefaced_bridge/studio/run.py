@@ -11,10 +11,9 @@ from typing import Any
 
 from barefaced import BarefacedError, Event, Sink, Status
 from barefaced_bridge import Settings, runtime_from
-from barefaced_bridge.assembly import set_controls
-from barefaced_bridge.cli.inputs import eyes_for
-from barefaced_bridge.cli.options import source_from
-from barefaced_bridge.cli.outputs import audio_from
+from barefaced_bridge.assembly.eye_inputs import EyeFlags, eyes_for
+from barefaced_bridge.assembly.inputs import audio_from, source_from
+from barefaced_bridge.assembly.runtime import set_controls
 from barefaced_bridge.studio.errors import explained
 from barefaced_bridge.studio.looping import endless
 from barefaced_bridge.studio.switchboard import REMEMBERED, Switchboard
@@ -27,8 +26,8 @@ class Run:
     """Making one reads files and opens nothing, so the run before it can go on until this one is known to be sound."""
 
     def __init__(self, settings: Settings, settings_file: Path, folder: Path, sinks: Iterable[Sink]) -> None:
-        capture = endless(source_from(settings, None, None, None))
-        if eyes := eyes_for(capture, settings, settings_file, (None, None, None), (None, None), None):
+        capture = endless(source_from(settings))
+        if eyes := eyes_for(capture, settings, settings_file, EyeFlags()):
             eyes.cameras = tuple(replace(camera, source=endless(camera.source)) for camera in eyes.cameras)
         self._own = tuple(sinks)
         self.runtime = runtime_from(settings, capture, sinks=self._own, eyes=eyes)

@@ -10,10 +10,10 @@ from typing import Any
 
 from barefaced import BarefacedError, Capture, Event, Runtime, Sink, Status
 from barefaced_bridge import HeadRotation, Settings, TakeRecorder, Whip
-from barefaced_bridge.assembly import listeners_of
-from barefaced_bridge.cli.outputs import Files, Outputs
-from barefaced_bridge.ports import check_listeners, check_targets
-from barefaced_bridge.udp import UdpSink
+from barefaced_bridge.assembly.outputs import Files, Outputs
+from barefaced_bridge.assembly.runtime import listeners_of
+from barefaced_bridge.curves.udp import UdpSink
+from barefaced_bridge.network.ports import check_listeners, check_targets
 
 REMEMBERED = ("virtual_camera", "livelink", "osc", "vmc", "whip")
 """Those that the settings file keeps, for the next day's `barefaced run`."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from barefaced import BLENDSHAPES, CURVES, Monitor
-from barefaced_bridge.livelink import LiveLinkPacket, PacketError
+from barefaced_bridge.curves.livelink import LiveLinkPacket, PacketError
 from barefaced_bridge.trackers.listener import GAZE, STALE_S, Listener, Values
 
 _GAZE_AT = [CURVES.index(side + "Eye" + axis) for side in ("Left", "Right") for axis in ("Yaw", "Pitch")]

@@ -21,8 +21,8 @@ from barefaced import (
     SourceError,
     outside_reading,
 )
-from barefaced_bridge.ports import Target
-from barefaced_bridge.udp_listener import receiving
+from barefaced_bridge.network.ports import Target
+from barefaced_bridge.network.receiving import receiving
 
 Values: TypeAlias = dict[str, float]
 """By ARKit name, or by a name of `GAZE`. A shape that comes in parts, as `Name/part`, is their mean."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import TypeVar
 
-from barefaced_bridge.osc_wire import unbundled
+from barefaced_bridge.network.osc_wire import unbundled
 from barefaced_bridge.trackers.listener import finite
 
 T = TypeVar("T")

@@ -13,9 +13,9 @@ from av.frame import Frame
 from av.video.frame import PictureType
 
 from barefaced import Image
+from barefaced_bridge.video.yuv import COLOUR_TAGS, to_yuv
 from barefaced_bridge.webrtc.settings import MediaSettings
 from barefaced_bridge.webrtc.tracks import TICK_S
-from barefaced_bridge.yuv import COLOUR_TAGS, to_yuv
 
 _CODECS = {
     "h264": ("libx264", {"preset": "ultrafast", "tune": "zerolatency", "profile": "baseline", "forced-idr": "1"}),

@@ -10,7 +10,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from barefaced import SinkError
-from barefaced_bridge.ports import LOOPBACK, Target
+from barefaced_bridge.network.ports import LOOPBACK, Target
 from barefaced_bridge.webrtc.settings import ServerSettings
 
 _HEADERS = {

@@ -8,7 +8,7 @@ from aiortc.codecs.base import Encoder
 from aiortc.rtcrtpparameters import RTCRtpHeaderExtensionParameters
 from aiortc.rtp import HeaderExtensions, HeaderExtensionsMap, pack_header_extensions, unpack_header_extensions
 
-from barefaced_bridge.ports import LOOPBACK
+from barefaced_bridge.network.ports import LOOPBACK
 
 PLAYOUT_DELAY = "http://www.webrtc.org/experiments/rtp-hdrext/playout-delay"
 

@@ -12,7 +12,7 @@ from aiohttp.http import HttpProcessingError
 
 from barefaced import Sink, SinkError
 from barefaced_bridge.audio.base import Audio
-from barefaced_bridge.ports import LOOPBACK
+from barefaced_bridge.network.ports import LOOPBACK
 from barefaced_bridge.webrtc.feed import CameraSink, CurveSink, Feed, PictureSink
 from barefaced_bridge.webrtc.gate import Gate, Role, new_token
 from barefaced_bridge.webrtc.guest import Guest

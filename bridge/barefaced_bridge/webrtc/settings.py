@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from barefaced import SinkError
-from barefaced_bridge.ports import DEFAULT_PORTS, LOOPBACK
+from barefaced_bridge.network.ports import DEFAULT_PORTS, LOOPBACK
 
 _HOST = r"(\[[0-9a-f:]+\]|[a-z0-9.-]+)(:[0-9]{1,5})?"
 

@@ -10,8 +10,8 @@ import av
 import numpy as np
 from aiortc import MediaStreamTrack
 
-from barefaced_bridge import standby
 from barefaced_bridge.audio.base import RATE, Samples, audio_frame, silence
+from barefaced_bridge.video import standby
 from barefaced_bridge.webrtc.fanout import Reader
 from barefaced_bridge.webrtc.feed import Picture
 

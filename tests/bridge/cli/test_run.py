@@ -15,7 +15,7 @@ from pythonosc.osc_message_builder import build_msg
 
 from barefaced import CURVES, Arrays, VideoFile
 from barefaced_bridge import LiveLinkPacket, read_take
-from barefaced_bridge.cli import inputs, outputs
+from barefaced_bridge.assembly import inputs, outputs
 from fakes import FakeStages, expression, pictures
 
 pytestmark = pytest.mark.usefixtures("fake_stages")

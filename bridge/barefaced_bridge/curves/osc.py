@@ -1,18 +1,10 @@
 """Action units and curves as Open Sound Control. docs/osc.md lists the addresses."""
 
-import re
-
-from barefaced import ACTION_UNITS, CURVES, Expression, Result, SinkError
-from barefaced_bridge.head_rotation import HeadRotation
-from barefaced_bridge.osc_wire import bundles, message
-from barefaced_bridge.ports import Target
-from barefaced_bridge.udp import UdpSink
-
-
-def check_prefix(prefix: str) -> str:
-    if not re.fullmatch(r"(/[A-Za-z0-9_.-]+)+", prefix) or len(prefix) > 64:
-        raise SinkError(f"{prefix!r} cannot start an OSC address. Give a short one such as /barefaced.")
-    return prefix
+from barefaced import ACTION_UNITS, CURVES, Expression, Result
+from barefaced_bridge.curves.head_rotation import HeadRotation
+from barefaced_bridge.curves.udp import UdpSink
+from barefaced_bridge.network.osc_wire import bundles, check_prefix, message
+from barefaced_bridge.network.ports import Target
 
 
 class Osc(UdpSink):

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Self
 
 from barefaced import CURVES, BarefacedError, Expression, Result, SinkError
-from barefaced_bridge.head_rotation import HeadRotation
-from barefaced_bridge.ports import Target
-from barefaced_bridge.timecode import RATE, frames_of, time_of_day
-from barefaced_bridge.udp import UdpSink
+from barefaced_bridge.curves.head_rotation import HeadRotation
+from barefaced_bridge.curves.timecode import RATE, frames_of, time_of_day
+from barefaced_bridge.curves.udp import UdpSink
+from barefaced_bridge.network.ports import Target
 
 VERSION = 6
 _LENGTH = struct.Struct(">i")

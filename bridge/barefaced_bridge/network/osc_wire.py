@@ -4,11 +4,14 @@ Its builder would hold the GIL for about a millisecond a frame, and its bundle p
 """
 
 import math
+import re
 import struct
 from collections.abc import Iterable
 from functools import lru_cache
 
 from pythonosc.parsing.osc_types import IMMEDIATELY, write_date, write_string
+
+from barefaced import SinkError
 
 MAX_DATAGRAM = 1200
 """Bytes: within the smallest MTU that IPv6 allows, and so within a VPN's too."""
@@ -17,6 +20,12 @@ _TAG = write_string("#bundle")
 _BUNDLE = _TAG + write_date(IMMEDIATELY)
 _LENGTH = struct.Struct(">i")
 _DEEPEST = 8
+
+
+def check_prefix(prefix: str) -> str:
+    if not re.fullmatch(r"(/[A-Za-z0-9_.-]+)+", prefix) or len(prefix) > 64:
+        raise SinkError(f"{prefix!r} cannot start an OSC address. Give a short one such as /barefaced.")
+    return prefix
 
 
 @lru_cache(maxsize=4096)

@@ -7,7 +7,7 @@ from pythonosc.osc_packet import OscPacket
 
 from barefaced import ACTION_UNITS, CURVES, SinkError
 from barefaced_bridge import Osc
-from barefaced_bridge.vmc import Vmc
+from barefaced_bridge.curves.vmc import Vmc
 from fakes import record, result, wait_until
 
 

@@ -9,10 +9,9 @@ from pythonosc import osc_message
 from pythonosc.parsing import osc_types
 
 from barefaced import BarefacedError
-from barefaced_bridge.osc import check_prefix
-from barefaced_bridge.osc_wire import unbundled
-from barefaced_bridge.ports import Target
-from barefaced_bridge.udp_listener import receiving
+from barefaced_bridge.network.osc_wire import check_prefix, unbundled
+from barefaced_bridge.network.ports import Target
+from barefaced_bridge.network.receiving import receiving
 
 log = logging.getLogger(__name__)
 

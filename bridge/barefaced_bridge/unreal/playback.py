@@ -20,7 +20,7 @@ from barefaced import (
     Sink,
     SourceError,
 )
-from barefaced_bridge.take_file import expression_of
+from barefaced_bridge.unreal.take_file import expression_of
 
 log = logging.getLogger(__name__)
 

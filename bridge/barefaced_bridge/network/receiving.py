@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from barefaced_bridge.ports import Target
+from barefaced_bridge.network.ports import Target
 
 _POLL_S = 0.1
 

@@ -12,7 +12,7 @@ import numpy as np
 from barefaced import Image, Monitor, Needs, Result, SinkError, check_outputs, letterbox
 from barefaced_bridge.audio.base import RATE, Audio, audio_frame
 from barefaced_bridge.recorder import Recorder
-from barefaced_bridge.yuv import COLOUR_TAGS, to_yuv
+from barefaced_bridge.video.yuv import COLOUR_TAGS, to_yuv
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from barefaced import BarefacedError
-from barefaced_bridge.project_text import edited, with_plugin, with_setting
+from barefaced_bridge.unreal.project_text import edited, with_plugin, with_setting
 
-_PACKAGED = Path(__file__).with_name("unreal_plugin")
-PLUGIN = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "unreal_plugin"
+_PACKAGED = Path(__file__).parents[1] / "unreal_plugin"
+PLUGIN = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[3] / "unreal_plugin"
 """The plugin's source: inside the package in a wheel, and beside it in a checkout."""
 
 _ARKIT_PLUGINS = ("LiveLink", "AppleARKit", "AppleARKitFaceSupport", "LiveLinkFaceImporter")

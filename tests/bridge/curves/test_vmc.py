@@ -4,7 +4,7 @@ from pythonosc.osc_packet import OscPacket
 from scipy.spatial.transform import Rotation
 
 from barefaced import BLENDSHAPES, SinkError
-from barefaced_bridge.vmc import Vmc
+from barefaced_bridge.curves.vmc import Vmc
 from fakes import result
 
 FORWARD, UP = (0, 0, 1), (0, 1, 0)

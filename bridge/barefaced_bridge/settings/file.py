@@ -12,7 +12,7 @@ import platformdirs
 import tomlkit
 
 import barefaced
-from barefaced_bridge.settings import VERSION, Settings, SettingsError, checked
+from barefaced_bridge.settings.tables import VERSION, Settings, SettingsError, checked
 
 _FILES = ("profile", "rig", "model", "audio.file", "webrtc.certificate", "webrtc.key")
 _SOURCES = ("input.source", "eyes.left", "eyes.right", "eyes.side_by_side")

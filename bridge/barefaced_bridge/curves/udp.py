@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from barefaced import Expression, Monitor, Needs, Result, Sink, SinkError
-from barefaced_bridge.head_rotation import HeadRotation
-from barefaced_bridge.mirror import for_avatar
-from barefaced_bridge.ports import Target
+from barefaced_bridge.curves.head_rotation import HeadRotation
+from barefaced_bridge.curves.mirror import for_avatar
+from barefaced_bridge.network.ports import Target
 
 _CLEAR_S = 2.0
 """Hosts ration their refusals to about one a second, so only a longer silence means that someone listens."""

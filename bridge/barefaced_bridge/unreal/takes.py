@@ -13,13 +13,13 @@ from typing import Literal
 
 from barefaced import Monitor, Needs, Result, Sink, SinkError
 from barefaced_bridge.audio.base import Audio
-from barefaced_bridge.head_rotation import HeadRotation
-from barefaced_bridge.livelink import check_subject
-from barefaced_bridge.mirror import for_avatar
+from barefaced_bridge.curves.head_rotation import HeadRotation
+from barefaced_bridge.curves.livelink import check_subject
+from barefaced_bridge.curves.mirror import for_avatar
+from barefaced_bridge.curves.timecode import RATE, time_of_day, timecode
 from barefaced_bridge.recorder import Recorder
-from barefaced_bridge.take_file import HEADER, row
-from barefaced_bridge.timecode import RATE, time_of_day, timecode
-from barefaced_bridge.video_file import VideoRecorder
+from barefaced_bridge.unreal.take_file import HEADER, row
+from barefaced_bridge.video.file import VideoRecorder
 
 log = logging.getLogger(__name__)
 

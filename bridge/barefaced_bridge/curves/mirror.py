@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from barefaced import Expression
-from barefaced_bridge.head_rotation import HeadRotation
+from barefaced_bridge.curves.head_rotation import HeadRotation
 
 _OTHER = {"Left": "Right", "Right": "Left"}
 

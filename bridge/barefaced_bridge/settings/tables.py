@@ -174,7 +174,7 @@ class Settings(_Table, frozen=True):
 
     def save(self, path: str | os.PathLike[str] | None = None) -> None:
         """Writes what differs into the file, whole or not at all, and keeps its comments. Raises `SettingsError`."""
-        from barefaced_bridge.settings_file import save_settings
+        from barefaced_bridge.settings.file import save_settings
 
         save_settings(self, path)
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from barefaced import ACTION_UNITS, BLENDSHAPES, CURVES, ROTATIONS, Expression, SourceError
-from barefaced_bridge.timecode import RATE, timecode
+from barefaced_bridge.curves.timecode import RATE, timecode
 
 log = logging.getLogger(__name__)
 

@@ -3,10 +3,10 @@
 from typing import Literal, TypeAlias
 
 from barefaced import BLENDSHAPES, Expression, Result, SinkError
-from barefaced_bridge.head_rotation import HeadRotation, turn
-from barefaced_bridge.osc_wire import bundles, message
-from barefaced_bridge.ports import Target
-from barefaced_bridge.udp import UdpSink
+from barefaced_bridge.curves.head_rotation import HeadRotation, turn
+from barefaced_bridge.curves.udp import UdpSink
+from barefaced_bridge.network.osc_wire import bundles, message
+from barefaced_bridge.network.ports import Target
 
 VmcNames: TypeAlias = Literal["PerfectSync", "perfectSync", "vrm"]
 

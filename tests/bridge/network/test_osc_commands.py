@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from pythonosc.osc_message_builder import build_msg
 
 from barefaced import SinkError
-from barefaced_bridge.osc_commands import CommandError, OscCommands
-from barefaced_bridge.osc_wire import bundles, message
+from barefaced_bridge.network.osc_commands import CommandError, OscCommands
+from barefaced_bridge.network.osc_wire import bundles, message
 from fakes import wait_until
 
 CALLBACKS = ("set_neutral", "recentre_gaze", "zero_head", "pause", "resume", "start_take", "stop_take")

@@ -1,4 +1,4 @@
-"""From the flags of `barefaced run` and the settings file to sinks, and to what has to run beside them."""
+"""What a run writes and sends, and what has to run beside it."""
 
 from __future__ import annotations
 
@@ -12,9 +12,10 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 import barefaced_bridge as bridge
-from barefaced import Capture, Controls, Sink, SinkError, SourceError
+from barefaced import Capture, Controls, Sink, SinkError
 from barefaced_bridge import Settings
-from barefaced_bridge.ports import Target, check_targets
+from barefaced_bridge.assembly.inputs import audio_from
+from barefaced_bridge.network.ports import Target, check_targets
 
 
 @dataclass(frozen=True)
@@ -28,22 +29,6 @@ class Files:
     def replaced(self) -> list[Path]:
         """A take never replaces a file."""
         return [*self.videos, *self.tables, *self.stats]
-
-
-def audio_from(settings: Settings, capture: Capture, *, paced: bool) -> bridge.Audio | None:
-    """`paced` says that a file plays at its own rate."""
-    chosen = settings.audio
-    if chosen.mute:
-        return None
-    if chosen.file and chosen.microphone is not None:
-        raise SourceError("Both a microphone and a sound file are named. Keep one.")
-    if chosen.file:
-        return bridge.AudioFile(chosen.file, delay_ms=chosen.delay_ms)
-    # A file that is processed as fast as possible has no moment that a microphone's sound could belong to.
-    if chosen.microphone is not None and (capture.live or paced):
-        return bridge.Microphone(chosen.microphone, delay_ms=chosen.delay_ms)
-    own = bridge.AudioFile.from_source(capture)
-    return own and bridge.AudioFile(own.path, delay_ms=chosen.delay_ms)
 
 
 class Outputs:

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from barefaced import CURVES, Monitor, SinkError
-from barefaced_bridge import LiveLink, LiveLinkPacket, PacketError, udp
-from barefaced_bridge.mirror import mirrored
-from barefaced_bridge.ports import Target, check_targets
+from barefaced_bridge import LiveLink, LiveLinkPacket, PacketError
+from barefaced_bridge.curves import udp
+from barefaced_bridge.curves.mirror import mirrored
+from barefaced_bridge.network.ports import Target, check_targets
 from fakes import expression, record, result, wait_until
 
 floats = st.floats(-2, 2, width=32)

@@ -10,8 +10,9 @@ import pytest
 import pyvirtualcam
 
 from barefaced import CameraInfo, Monitor, SinkError
-from barefaced_bridge import VirtualCamera, standby, virtual_camera
-from barefaced_bridge.virtual_camera import explain
+from barefaced_bridge import VirtualCamera
+from barefaced_bridge.video import standby, virtual_camera
+from barefaced_bridge.video.virtual_camera import explain
 from fakes import record, replace_stages, result, wait_until, write_clip
 
 
@@ -120,5 +121,5 @@ def test_an_odd_size_is_refused():
 def test_the_sample_feeds_the_driver(driver, tmp_path, monkeypatch):
     replace_stages(monkeypatch.setattr)
     monkeypatch.setattr(sys, "argv", ["virtual_webcam.py", str(write_clip(tmp_path / "a.mkv", 30))])
-    runpy.run_path(str(Path(__file__).parents[2] / "samples/python/virtual_webcam.py"), run_name="__main__")
+    runpy.run_path(str(Path(__file__).parents[3] / "samples/python/virtual_webcam.py"), run_name="__main__")
     assert driver.closed and any(image.mean() > 60 for image in driver.shown)

@@ -6,10 +6,10 @@ from typing import Literal
 
 import barefaced
 from barefaced import REGION_SHAPES, Controls, EyeCameras, Neutral, Options, Runtime, Sink, Source
-from barefaced_bridge.ports import Target, check_listeners
-from barefaced_bridge.settings import Settings
+from barefaced_bridge.curves.udp import UdpSink
+from barefaced_bridge.network.ports import Target, check_listeners
+from barefaced_bridge.settings.tables import Settings
 from barefaced_bridge.trackers.naming import open_tracker
-from barefaced_bridge.udp import UdpSink
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from barefaced import Monitor, Needs, Result, Sink, SinkError, feeding_camera, letterbox
-from barefaced_bridge.standby import aged, card
+from barefaced_bridge.video.standby import aged, card
 
 log = logging.getLogger(__name__)
 

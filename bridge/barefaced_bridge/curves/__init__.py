@@ -1,0 +1,1 @@
+"""Where the expression goes: Live Link, OSC, VMC and CSV files."""

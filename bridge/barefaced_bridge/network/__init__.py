@@ -1,0 +1,1 @@
+"""Ports and addresses, the framing of OSC, and datagrams that come in."""

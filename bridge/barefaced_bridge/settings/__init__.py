@@ -1,0 +1,1 @@
+"""The one settings file: its tables, and reading and writing it."""

@@ -1,0 +1,1 @@
+"""Unreal beyond the live stream: takes, playing them back, and setting up a project."""

@@ -1,0 +1,1 @@
+"""Where the restored picture goes: files and the virtual camera. `webrtc` builds on this."""
