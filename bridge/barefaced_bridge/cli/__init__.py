@@ -1,6 +1,8 @@
 """The `barefaced` command: one module for each subcommand, which imports what it needs only when it runs."""
 
 import io
+import logging
+import os
 import signal
 import sys
 from typing import Annotated
@@ -10,7 +12,7 @@ import typer
 from barefaced import BarefacedError
 from barefaced_bridge.cli.calibrate import calibrate
 from barefaced_bridge.cli.cameras import cameras
-from barefaced_bridge.cli.console import console_log
+from barefaced_bridge.cli.console import ConsoleLog, console_log, terminal_is_stuck
 from barefaced_bridge.cli.demo import demo
 from barefaced_bridge.cli.doctor import doctor
 from barefaced_bridge.cli.enrol import enrol
@@ -22,6 +24,8 @@ from barefaced_bridge.cli.run_flags import RunCommand
 from barefaced_bridge.cli.studio import studio
 from barefaced_bridge.cli.train import train
 from barefaced_bridge.cli.unreal import unreal
+
+log = logging.getLogger(__name__)
 
 # Plain help: loading rich for it would take longer than all the rest.
 app = typer.Typer(
@@ -66,10 +70,23 @@ def main(arguments: list[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows has a code page, which lacks most scripts.
         sys.stdout.reconfigure(errors="backslashreplace")
-    with console_log() as console:
-        try:
-            app(arguments, prog_name="barefaced")
-        except BarefacedError as error:
-            if str(error) not in console.recent:
-                print(error, file=sys.stderr)
-            sys.exit(1)
+    status = 1
+    try:
+        with console_log() as console:
+            status = _run(arguments, console)
+    finally:
+        if terminal_is_stuck():  # Every file is closed by now.
+            os._exit(status)
+    sys.exit(status)
+
+
+def _run(arguments: list[str] | None, console: ConsoleLog) -> int:
+    try:
+        app(arguments, prog_name="barefaced")
+    except SystemExit as end:
+        return int(end.code or 0)
+    except BarefacedError as error:
+        if str(error) not in console.recent:
+            log.error("%s", error)
+        return 1
+    return 0

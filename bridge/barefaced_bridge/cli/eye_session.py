@@ -1,9 +1,8 @@
 """Tracking every picture of one eye stream, with a read-out on the terminal."""
 
 import logging
-import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
@@ -15,6 +14,7 @@ from rich.text import Text
 
 import barefaced
 from barefaced import EyeCameras, EyeImage, EyeReading, FaceState, Health, Monitor, Needs, Result, Side, Sink
+from barefaced_bridge.cli.console import on_terminal, showing
 from barefaced_bridge.cli.session import INTERRUPTED
 
 log = logging.getLogger(__name__)
@@ -71,9 +71,9 @@ def _track(cameras: EyeCameras, sinks: Sequence[Sink], tallies: dict[Side, _Tall
         for sink in sinks:
             sink.open(monitor, camera.source.fps)
             stack.callback(sink.close)
-        read_out = Live(console=Console(stderr=True), transient=True, refresh_per_second=10)
-        if sys.stderr.isatty():
-            stack.enter_context(read_out)
+        readings: list[EyeReading] = []
+        if on_terminal():
+            stack.enter_context(showing(_read_out(lambda: Text("\n".join(map(str, readings))))))
         if camera.source.live:
             log.info("Running. Press Ctrl-C to stop.")
         for frame in stack.enter_context(closing(camera.source.frames(monitor))):
@@ -85,7 +85,11 @@ def _track(cameras: EyeCameras, sinks: Sequence[Sink], tallies: dict[Side, _Tall
                 log.log(logging.WARNING if event.status.needs_attention else logging.INFO, "%s", event.message)
             for reading in readings:
                 tallies[reading.side].add(reading)
-            read_out.update(Text("\n".join(map(str, readings))))
             picture = np.hstack([barefaced.draw_reading(reading) for reading in readings]) if draws else None
             for sink in sinks:
                 sink.send(Result(frame, FaceState(frame.time_s, eye_readings=both), image=picture))
+
+
+def _read_out(text: Callable[[], Text]) -> Live:
+    """It fetches its own text, because `Live.update` would wait whenever the terminal does."""
+    return Live(console=Console(stderr=True), transient=True, refresh_per_second=10, get_renderable=text)

@@ -1,10 +1,12 @@
 """The command line as a process of its own."""
 
 import json
+import os
 import re
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -55,4 +57,26 @@ def test_a_file_run_opens_no_network_socket(folder, program):
 def test_a_log_on_a_full_disk_does_not_end_the_run(folder):
     with Path("/dev/full").open("w") as full:
         subprocess.run([*COMMAND, "run", "clip.mkv", "--csv", "a.csv"], stderr=full, check=False)
+    assert len(Path("a.csv").read_text().splitlines()) == 1 + len(list(VideoFile("clip.mkv")))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX pipe and terminal")
+@pytest.mark.parametrize("kind", ["pipe", "terminal"])
+def test_a_terminal_that_stops_reading_holds_up_neither_the_run_nor_its_exit(folder, kind):
+    import termios
+
+    reader, writer = os.pipe() if kind == "pipe" else os.openpty()
+    if kind == "terminal":
+        termios.tcflow(writer, termios.TCOOFF)  # As Ctrl-S does.
+    os.set_blocking(writer, False)
+    with suppress(BlockingIOError):
+        while True:
+            os.write(writer, b"." * 4096)
+    os.set_blocking(writer, True)
+    try:
+        command = [*COMMAND, "run", "clip.mkv", "--csv", "a.csv"]
+        subprocess.run(command, stdout=writer, stderr=writer, check=True, timeout=fakes.PATIENCE_S)
+    finally:
+        os.close(reader)
+        os.close(writer)
     assert len(Path("a.csv").read_text().splitlines()) == 1 + len(list(VideoFile("clip.mkv")))

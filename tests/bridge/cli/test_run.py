@@ -122,7 +122,7 @@ def test_a_missing_driver_is_said_once_and_stops_no_other_output(cli, monkeypatc
 def test_a_file_cut_short_keeps_the_frames_that_it_had(cli):
     Path("clip.mkv").write_bytes(Path("clip.mkv").read_bytes()[:30000])
     status, (*_, message) = cli("run clip.mkv --out a.mkv")
-    assert status == 1 and f"cut short after {len(list(VideoFile('a.mkv')))} frames" in message
+    assert status == 1 and "cut short" in message and f" {len(list(VideoFile('a.mkv')))} frames" in message
 
 
 def test_subjects_share_a_port_and_the_head_can_be_switched_off(cli, receiver, monkeypatch):
