@@ -44,7 +44,8 @@ _FORMATS = {
         # The index waits for the first fragment, or AAC's lead-in would push the first picture away from time 0.
         {**_REPEATABLE, "movflags": "hybrid_fragmented+delay_moov", "frag_duration": "500000"},
         "libx264",
-        {"preset": "superfast", "tune": "zerolatency", "crf": "18", "g": "60", "threads": "1"} | COLOUR_TAGS,
+        # The quickest preset costs half of the next one's time, and a lower CRF buys its quality back with size.
+        {"preset": "ultrafast", "tune": "zerolatency", "crf": "16", "g": "60", "threads": "1"} | COLOUR_TAGS,
         "yuv420p",
         Fraction(1, 90000),
         "aac",
@@ -115,7 +116,7 @@ class VideoRecorder(Recorder):
 
     def _convert(self, image: Image) -> av.VideoFrame:
         if self._format.pixels == "bgr0":
-            return av.VideoFrame.from_ndarray(np.asarray(image), "bgr24").reformat(format="bgr0")
+            return av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(image), "bgr24")  # The encoder pads it.
         return to_yuv(image, _decoder_loss())
 
 

@@ -7,9 +7,8 @@ import threading
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
-from barefaced import Monitor, Needs, Result, Sink, SinkError, feeding_camera, letterbox
+from barefaced import Image, Monitor, Needs, Result, Sink, SinkError, feeding_camera, letterbox
 from barefaced_bridge.video.standby import aged, card
 
 log = logging.getLogger(__name__)
@@ -29,12 +28,16 @@ _FIXES = {
     "not a video output device": "Name a v4l2loopback device that no other program feeds, or name none.",
     "could not be started": "Stop the virtual camera in OBS, and any other copy of Barefaced: only one can feed it.",
 }
+_EARLY = 0.75
+"""Of a frame, by which a picture may come before its turn. Half would fall just where a source twice as fast does."""
+_LATE = 1.5
+"""Frames without a new picture, after which the last is repeated."""
 
 
 class VirtualCamera(Sink):
-    """Sends one size at a steady rate, whatever the source does, and a card whenever there is no fresh picture.
+    """Sends one size, and each picture as soon as it is made, up to `fps`. Once open, `device` is the one in use.
 
-    Once it is open, `device` is the one in use.
+    When pictures are late it repeats the last, and then fades to a card, so that the camera never stops.
     """
 
     needs = Needs.IMAGE
@@ -46,7 +49,7 @@ class VirtualCamera(Sink):
                 f"A virtual camera cannot be {width}x{height} at {fps:g} fps. Give even sides, such as 1280x720 at 30."
             )
         self.width, self.height, self.fps, self.device = width, height, fps, device
-        self._resources = ExitStack()
+        self._resources, self._lock = ExitStack(), threading.Lock()
 
     def __str__(self) -> str:
         return "The virtual camera"
@@ -64,11 +67,12 @@ class VirtualCamera(Sink):
             resources.callback(camera.close)
             self.device = camera.device
             resources.enter_context(feeding_camera(camera.device))
-            self._card = card(self.width, self.height)
+            self._camera, self._card = camera, card(self.width, self.height)
             self._latest = self._card, -math.inf
+            self._next_s = self._repeat_s = -math.inf
             self._error: Exception | None = None
             closing = threading.Event()
-            clock = threading.Thread(target=self._tick, args=(camera, closing), name="barefaced camera", daemon=True)
+            clock = threading.Thread(target=self._fill_gaps, args=(closing,), name="barefaced camera", daemon=True)
             clock.start()
             resources.callback(clock.join)
             resources.callback(closing.set)
@@ -76,24 +80,35 @@ class VirtualCamera(Sink):
         log.info('The virtual camera is on. In Zoom, Teams or Meet, pick the camera "%s".', _label(camera.device))
 
     def send(self, result: Result) -> None:
+        now_s = time.perf_counter()
+        if not self._error and now_s >= self._next_s - _EARLY / self.fps:
+            self._next_s = max(self._next_s, now_s) + 1 / self.fps
+            image = letterbox(result.image, self.width, self.height)
+            with self._lock:
+                self._latest, self._repeat_s = (image, now_s), now_s + _LATE / self.fps
+                self._show(image)
         if self._error:
             raise SinkError(explain(str(self._error), sys.platform)) from self._error
-        self._latest = letterbox(result.image, self.width, self.height), time.perf_counter()
 
     def close(self) -> None:
         self._resources.close()
 
-    def _tick(self, camera: Any, closing: threading.Event) -> None:
-        due_s = time.perf_counter()
+    def _show(self, image: Image) -> None:
         try:
-            while not closing.is_set():
-                image, when_s = self._latest
-                camera.send(aged(image, time.perf_counter() - when_s))
-                due_s = max(due_s + 1 / self.fps, time.perf_counter())  # No burst to catch up after a stall.
-                time.sleep(max(0, due_s - time.perf_counter()))
-            camera.send(self._card)  # Some drivers go on showing the last picture.
+            self._camera.send(image)
         except Exception as error:
             self._error = error
+
+    def _fill_gaps(self, closing: threading.Event) -> None:
+        while not (self._error or closing.is_set()):
+            with self._lock:
+                if (now_s := time.perf_counter()) >= self._repeat_s:
+                    image, when_s = self._latest
+                    self._repeat_s = max(self._repeat_s, now_s - 0.5 / self.fps) + 1 / self.fps  # No burst of them.
+                    self._show(aged(image, now_s - when_s))
+            time.sleep(max(0, self._repeat_s - time.perf_counter()))
+        with self._lock:
+            self._show(self._card)  # Some drivers go on showing the last picture.
 
 
 def explain(failure: str, platform: str) -> str:

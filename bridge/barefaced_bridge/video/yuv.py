@@ -17,4 +17,4 @@ def to_yuv(image: Image, lift: int = 0) -> av.VideoFrame:
     planes: Image = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
     if lift:
         planes[: image.shape[0]] += lift
-    return av.VideoFrame.from_ndarray(planes, "yuv420p")
+    return av.VideoFrame.from_numpy_buffer(planes, "yuv420p")

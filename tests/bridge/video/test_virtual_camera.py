@@ -4,6 +4,7 @@ import logging
 import runpy
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -70,6 +71,19 @@ def test_any_picture_is_fitted_and_repeated_and_gives_way_when_stale(driver, cam
     assert not driver.shown[-1][:, :35].any()
     monkeypatch.setattr(standby, "STALE_S", 0.01)
     wait_until(lambda: np.array_equal(driver.shown[-1], driver.shown[0]))
+
+
+@pytest.mark.parametrize(("source_fps", "step"), [(25, 1), (30, 1), (60, 2), (90, 3)])
+def test_a_picture_goes_out_at_once_or_never(driver, monkeypatch, source_fps, step):
+    clock = SimpleNamespace(perf_counter=lambda: now_s)
+    monkeypatch.setattr(virtual_camera, "time", clock)
+    monkeypatch.setattr(VirtualCamera, "_fill_gaps", lambda *_: None)
+    (camera := VirtualCamera(16, 16, 30)).open(Monitor(), source_fps)
+    for index, jitter_s in enumerate(np.random.default_rng(0).uniform(0, 0.002, 120)):
+        now_s = index / source_fps + jitter_s
+        camera.send(result(image=np.full((16, 16, 3), index, np.uint8)))
+    camera.close()
+    assert set(np.diff([int(image[0, 0, 0]) for image in driver.shown[2:]])) == {step}
 
 
 def test_a_driver_that_fails_later_fails_the_sink(driver, camera):
