@@ -24,6 +24,7 @@ from .trackers.iphone import LiveLinkFace as LiveLinkFace
 from .trackers.naming import open_tracker as open_tracker
 from .trackers.quest import Alvr as Alvr
 from .trackers.quest import SteamLink as SteamLink
+from .unreal.playback import play as play
 from .unreal.take_file import read_take as read_take
 from .unreal.takes import TakeRecorder as TakeRecorder
 from .video.file import VideoRecorder as VideoRecorder

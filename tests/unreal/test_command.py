@@ -1,3 +1,4 @@
+import logging
 from itertools import islice
 
 import pytest
@@ -31,9 +32,11 @@ def test_the_sweep_moves_each_curve_alone_through_its_range_and_ends_at_rest():
     assert channels_named(["jawopen", "BrowD", "au12"]) == ["JawOpen", "BrowDownLeft", "BrowDownRight", "AU12"]
 
 
-def test_the_sweep_reaches_the_wire_under_its_subject(receiver):
+def test_the_sweep_reaches_the_wire_under_its_subject(receiver, caplog):
+    caplog.set_level(logging.INFO)
     done = run("test", "JawOpen", "--seconds", 0.1, "--livelink", receiver.getsockname()[1], "--subject", "Ada")
     assert (done.exit_code, LiveLinkPacket.decode(receiver.recv(2000)).subject) == (0, "Ada")
+    assert caplog.messages == ["JawOpen"]
     with pytest.raises(SourceError, match="such as JawOpen"):
         run("test", "Grin", "--livelink", receiver.getsockname()[1])
 

@@ -2,10 +2,11 @@ import math
 from dataclasses import replace
 
 import pytest
+from scipy.spatial.transform import Rotation
 
 from barefaced import SinkError
 from barefaced_bridge import LiveLink, LiveLinkPacket
-from barefaced_bridge.curves.head_rotation import HEAD, HeadRotation, turn
+from barefaced_bridge.curves.head_rotation import HEAD, HeadRotation
 from barefaced_bridge.curves.mirror import mirrored
 from fakes import expression, record, result
 
@@ -32,7 +33,9 @@ def test_from_a_camera_to_one_side_a_nod_is_still_a_nod():
     head.zero()
     angles(head, 1, 1, 1, tracked=False)
     assert angles(head, *camera) == pytest.approx([0, 0, 0], abs=1e-9)
-    roll, yaw, down = (turn(*camera) * turn(0.2, 0.3, 0)).as_euler("ZYX")
+    roll, yaw, down = (
+        Rotation.from_euler("ZYX", [0.1, 0.5, 0.3]) * Rotation.from_euler("ZYX", [0, 0.2, -0.3])
+    ).as_euler("ZYX")
     assert angles(head, yaw, -down, roll) == pytest.approx([0.2, 0.3, 0], abs=1e-9)
     assert angles(head, 0, 0, 0, tracked=False, time_s=3) == pytest.approx([0, 0, 0], abs=1e-6)
     head.reset()

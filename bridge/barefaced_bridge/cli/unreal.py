@@ -109,10 +109,7 @@ def _send(
     subject: str | None,
     settings_file: Path | None,
 ) -> None:
-    import asyncio
-
-    from barefaced_bridge import LiveLink, Osc, load_settings
-    from barefaced_bridge.curves.vmc import Vmc
+    from barefaced_bridge import LiveLink, Osc, Vmc, load_settings
     from barefaced_bridge.network.ports import check_targets
     from barefaced_bridge.unreal.playback import play
 
@@ -126,4 +123,4 @@ def _send(
     check_targets(sender.target for sender in senders)
     print(f"Sending {', '.join(map(str, senders))}. Press Ctrl-C to stop.", flush=True)
     with suppress(KeyboardInterrupt):
-        asyncio.run(play(expressions, senders))
+        play(expressions, senders)

@@ -3,17 +3,11 @@
 import math
 from dataclasses import replace
 
-from scipy.spatial.transform import Rotation
-
 from barefaced import Expression, SinkError
+from barefaced_bridge.curves.turn import Turn
 
 HEAD = ("HeadYaw", "HeadPitch", "HeadRoll")
 _FADE_S = 0.15
-
-
-def turn(yaw: float, pitch: float, roll: float) -> Rotation:
-    """In head space, for radians that are positive to the left, up, and to the right shoulder."""
-    return Rotation.from_euler("ZYX", [angle if math.isfinite(angle) else 0 for angle in (roll, yaw, -pitch)])
 
 
 class HeadRotation:
@@ -24,7 +18,7 @@ class HeadRotation:
 
     def __init__(self, scale: float | tuple[float, float, float] = 1.0) -> None:
         self.scale = scale
-        self._zero: Rotation | None = None
+        self._zero: Turn | None = None
         self._zeroing = False
         self._seen_s = 0.0
 
@@ -52,14 +46,11 @@ class HeadRotation:
         if expression.tracked:
             self._seen_s = expression.time_s
             if self._zeroing:
-                self._zero, self._zeroing = turn(yaw, pitch, roll), False
+                self._zero, self._zeroing = Turn.of(yaw, pitch, roll), False
         if (zero := self._zero) is not None:
             if not expression.tracked:  # A lost face eases towards the camera, so the zero must go there with it.
-                zero = Rotation.from_rotvec(
-                    zero.as_rotvec() * math.exp(-abs(expression.time_s - self._seen_s) / _FADE_S)
-                )
-            roll, yaw, down = (zero.inv() * turn(yaw, pitch, roll)).as_euler("ZYX").tolist()
-            pitch = -down
+                zero = zero.scaled(math.exp(-abs(expression.time_s - self._seen_s) / _FADE_S))
+            yaw, pitch, roll = Turn.of(yaw, pitch, roll).seen_from(zero).angles
         angles = {
             name: angle * factor for name, angle, factor in zip(HEAD, (yaw, pitch, roll), self.scale, strict=True)
         }

@@ -3,7 +3,8 @@
 from typing import Literal, TypeAlias
 
 from barefaced import BLENDSHAPES, Expression, Result, SinkError
-from barefaced_bridge.curves.head_rotation import HeadRotation, turn
+from barefaced_bridge.curves.head_rotation import HeadRotation
+from barefaced_bridge.curves.turn import Turn
 from barefaced_bridge.curves.udp import UdpSink
 from barefaced_bridge.network.osc_wire import bundles, message
 from barefaced_bridge.network.ports import Target
@@ -47,7 +48,7 @@ class Vmc(UdpSink):
         messages = [message("/VMC/Ext/OK", "i", 1), message("/VMC/Ext/T", "f", expression.time_s)]
         for bone, sign in self._bones.items():
             yaw, pitch, roll = (expression.rotations[bone + axis] for axis in ("Yaw", "Pitch", "Roll"))
-            x, y, z, w = turn(sign * yaw, sign * pitch, roll).as_quat()
+            x, y, z, w = Turn.of(sign * yaw, sign * pitch, roll)
             # Unity's axes are head space with x reversed.
             messages.append(message("/VMC/Ext/Bone/Pos", "f" * 7, 0, 0, 0, x, -y, -z, w, name=bone))
         for name, shape in self._shapes.items():

@@ -2,24 +2,15 @@
 
 import logging
 import math
+import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
-from barefaced import (
-    ACTION_UNITS,
-    CURVES,
-    ROTATIONS,
-    Expression,
-    FaceState,
-    Frame,
-    Monitor,
-    Runtime,
-    Sink,
-    SourceError,
-)
+from barefaced import ACTION_UNITS, CURVES, ROTATIONS, Expression, FaceState, Frame, Monitor, Result, Sink, SourceError
 from barefaced_bridge.unreal.take_file import expression_of
 
 log = logging.getLogger(__name__)
@@ -30,34 +21,20 @@ _SWING = 0.5
 _NO_PICTURE = np.zeros((2, 2, 3), np.uint8)
 
 
-class _Player:
-    """Stands in for the source, the tracker and the estimator, so that sinks are paced and kept apart as ever."""
-
-    live, fps = False, float(FPS)
-
-    def __init__(self, expressions: Iterable[Expression]) -> None:
-        self._expressions = expressions
-        self._waiting: dict[int, Expression] = {}
-
-    def frames(self, monitor: Monitor) -> Iterator[Frame]:
-        for index, expression in enumerate(self._expressions):
-            self._waiting[index] = expression
-            yield Frame(_NO_PICTURE, expression.time_s, index)
-
-    def track(self, frame: Frame) -> FaceState:
-        return FaceState(frame.time_s, tracked=True, confidence=1.0)
-
-    def estimate(self, frame: Frame, state: FaceState) -> Expression:
-        for dropped in [index for index in list(self._waiting) if index < frame.index]:
-            del self._waiting[dropped]
-        return self._waiting[frame.index]
-
-
-async def play(expressions: Iterable[Expression], sinks: Sequence[Sink]) -> None:
-    """Sends each expression at its own time, to sinks that need no picture."""
-    player = _Player(expressions)
-    async with Runtime(player, sinks=sinks, tracker=player, estimator=player) as runtime:
-        await runtime.wait()
+def play(expressions: Iterable[Expression], sinks: Sequence[Sink]) -> None:
+    """Sends each expression at its own time, to sinks that need no picture. Blocks until the last has gone."""
+    with ExitStack() as resources:
+        for sink in sinks:
+            sink.open(Monitor(), FPS)
+            resources.callback(sink.close)
+        zero_s = None
+        for index, expression in enumerate(expressions):
+            zero_s = time.perf_counter() - expression.time_s if zero_s is None else zero_s
+            time.sleep(max(0, zero_s + expression.time_s - time.perf_counter()))
+            state = FaceState(expression.time_s, tracked=True, confidence=1.0)
+            result = Result(Frame(_NO_PICTURE, expression.time_s, index), state, expression)
+            for sink in sinks:
+                sink.send(result)
 
 
 def looped(expressions: Sequence[Expression]) -> Iterator[Expression]:
