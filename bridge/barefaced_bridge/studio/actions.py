@@ -83,7 +83,7 @@ async def perform(action: Action, desk: Desk, profiles: Profiles, remote: Remote
             case Switch(output, on, address):
                 await desk.switch(output, on, [part.strip() for part in address.split(",")])
             case Gesture(name):
-                GESTURES[name](desk.running)
+                GESTURES[name](desk)
             case Revoke(link):
                 await desk.server.revoke(link)
             case Enrol(extend):

@@ -57,6 +57,10 @@ class Desk:
         if run:
             await run.stop()
 
+    def set_neutral(self) -> None:
+        self.running.runtime.controls.set_neutral()
+        self.viewfinder.resting.begin(self.settings)
+
     def needs_new_run(self, changes: dict[str, Any]) -> bool:
         stopped = not self.run or self.run.ended
         changed = self.settings.updated(**changes).updated(**_STEERED) != self.settings.updated(**_STEERED)
@@ -102,7 +106,8 @@ class Desk:
         self.starting, before = True, self.run
         try:
             sinks = *self.server.sinks, self.viewfinder
-            run = await asyncio.to_thread(Run, settings, self.settings_file, self.folder, sinks)
+            neutral = await asyncio.to_thread(self.viewfinder.resting.neutral_for, settings)
+            run = await asyncio.to_thread(Run, settings, self.settings_file, self.folder, sinks, neutral)
             await self.close()
             self.server.picture_sink.audio = run.audio
             await run.start(settings, self._announce)

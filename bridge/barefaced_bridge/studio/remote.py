@@ -9,14 +9,13 @@ from typing import Any
 from barefaced import BarefacedError
 from barefaced_bridge import OscCommands
 from barefaced_bridge.studio.desk import Desk
-from barefaced_bridge.studio.run import Run
 
-GESTURES: dict[str, Callable[[Run], object]] = {
-    "set_neutral": lambda run: run.runtime.controls.set_neutral(),
-    "recentre_gaze": lambda run: run.runtime.controls.recentre_gaze(),
-    "zero_head": lambda run: run.outputs.head.zero(),
-    "pause": lambda run: setattr(run.runtime.controls, "paused", True),
-    "resume": lambda run: setattr(run.runtime.controls, "paused", False),
+GESTURES: dict[str, Callable[[Desk], object]] = {
+    "set_neutral": Desk.set_neutral,
+    "recentre_gaze": lambda desk: desk.running.runtime.controls.recentre_gaze(),
+    "zero_head": lambda desk: desk.running.outputs.head.zero(),
+    "pause": lambda desk: setattr(desk.running.runtime.controls, "paused", True),
+    "resume": lambda desk: setattr(desk.running.runtime.controls, "paused", False),
 }
 """What the page's buttons and the commands both do, under `OscCommands`' names."""
 
@@ -51,7 +50,7 @@ class Remote:
         await asyncio.to_thread(self._listener.close)
 
     def _gesture(self, name: str) -> None:
-        GESTURES[name](self._desk.running)
+        GESTURES[name](self._desk)
 
     def _soon(self, action: Coroutine[Any, Any, None]) -> None:
         """Without waiting, for the desk may be waiting for this listener to close. A failure is the take's state."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from barefaced import BarefacedError, Event, Sink, Status
+from barefaced import BarefacedError, Event, Neutral, Sink, Status
 from barefaced_bridge import Settings, runtime_from
 from barefaced_bridge.assembly.eye_inputs import EyeFlags, eyes_for
 from barefaced_bridge.assembly.inputs import audio_from, source_from
@@ -25,12 +25,14 @@ _SUBJECTS = ("source", "tracker", "eye", "sink")
 class Run:
     """Making one reads files and opens nothing, so the run before it can go on until this one is known to be sound."""
 
-    def __init__(self, settings: Settings, settings_file: Path, folder: Path, sinks: Iterable[Sink]) -> None:
+    def __init__(
+        self, settings: Settings, settings_file: Path, folder: Path, sinks: Iterable[Sink], neutral: Neutral | None
+    ) -> None:
         capture = endless(source_from(settings))
         if eyes := eyes_for(capture, settings, settings_file, EyeFlags()):
             eyes.cameras = tuple(replace(camera, source=endless(camera.source)) for camera in eyes.cameras)
         self._own = tuple(sinks)
-        self.runtime = runtime_from(settings, capture, sinks=self._own, eyes=eyes)
+        self.runtime = runtime_from(settings, capture, sinks=self._own, eyes=eyes, neutral=neutral)
         self.audio = audio_from(settings, capture, paced=True)
         self.outputs = Switchboard(self.runtime, capture, folder)
         self.troubles: dict[object, str] = {}

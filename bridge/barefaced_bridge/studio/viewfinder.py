@@ -8,6 +8,7 @@ import numpy as np
 
 import barefaced
 from barefaced import Frame, Image, Needs, Result, Sink
+from barefaced_bridge.studio.resting import Resting
 from barefaced_bridge.webrtc.fanout import Fanout
 from barefaced_bridge.webrtc.feed import Feed, Picture
 
@@ -26,6 +27,7 @@ class Viewfinder(Sink):
         self.results: Fanout[Result] = Fanout()
         self.camera, self.restored = camera, Feed()
         """No larger than the page shows them: encoding and decoding are most of what an open studio costs."""
+        self.resting = Resting()
         self._fresh = threading.Condition()
 
     def __str__(self) -> str:
@@ -38,6 +40,7 @@ class Viewfinder(Sink):
         for feed, image in ((self.camera, result.frame.image), (self.restored, result.image)):
             if feed.pictures.readers:
                 feed.pictures.put(Picture(result.frame.arrived_s, _small(image)))
+        self.resting.see(result)
         self.results.put(result)
 
     def close(self) -> None:

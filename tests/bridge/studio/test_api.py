@@ -4,13 +4,14 @@ import asyncio
 import json
 import socket
 from pathlib import Path
+from unittest.mock import Mock
 
 import cv2
 import pytest
 from pythonosc.udp_client import SimpleUDPClient
 
 from barefaced import Arrays, VideoFile, astronaut, enrol
-from barefaced_bridge import LiveLinkPacket, read_take
+from barefaced_bridge import LiveLinkPacket, read_take, runtime_from
 from fakes import replace_stages, until
 from peers import RESTORED, Viewer, chart
 
@@ -85,6 +86,18 @@ async def test_a_bad_change_is_explained_and_changes_nothing(client, tmp_path, s
     assert cause in await client.refusal("change", settings=settings)
     assert (desk.settings, desk.run) == before and desk.run.runtime.controls.visor == 0
     assert not (tmp_path / "settings.toml").exists()
+
+
+async def test_a_neutral_outlasts_a_new_run_but_not_a_change_of_camera(client, monkeypatch):
+    monkeypatch.setattr("barefaced.clip_neutral", lambda frames: len(frames) or None)
+    monkeypatch.setattr("barefaced_bridge.studio.run.runtime_from", made := Mock(wraps=runtime_from))
+    desk = client.studio.desk
+    await client.do("gesture", name="set_neutral")
+    await until(lambda: desk.viewfinder.resting.neutral_for(desk.settings) == 3)
+    await client.do("change", settings={"owner_only": False})
+    assert made.call_args.kwargs["neutral"] == 3
+    await client.do("change", settings={"input": {"rotate": 90}})
+    assert made.call_args.kwargs["neutral"] is None
 
 
 async def test_the_old_run_comes_back_when_a_new_one_cannot_start(client, receiver):
