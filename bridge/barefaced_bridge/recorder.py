@@ -1,12 +1,15 @@
 """What the sinks that write a file share."""
 
+import hashlib
 import os
+import tempfile
 from abc import abstractmethod
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import av
+from filelock import FileLock, Timeout
 
 from barefaced import Result, Sink, SinkError
 
@@ -32,6 +35,7 @@ class Recorder(Sink):
         with self._explained():
             if self._resources is None:
                 self._resources = ExitStack()
+                self._resources.enter_context(_alone_on(self.path))
                 self._create(result, self._resources)
             self._write(result)
 
@@ -50,3 +54,25 @@ class Recorder(Sink):
                 f"Cannot write {self.path} ({error.strerror}). Check that the disk has room, and that no other "
                 "program has the file open."
             ) from error
+
+
+@contextmanager
+def _alone_on(path: Path) -> Iterator[None]:
+    """Keeps a second copy of Barefaced from emptying a file that the first is writing. A killed one lets go."""
+    key = hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(path)))).hexdigest()[:32]
+    lock = FileLock(Path(tempfile.gettempdir(), f"barefaced-{key}.lock"), timeout=0, thread_local=False)
+    with ExitStack() as held:
+        try:
+            lock.acquire()
+            held.callback(_release, lock)
+        except Timeout:
+            raise SinkError(f"Another run is writing {path}. Stop that one, or choose another name.") from None
+        except (OSError, NotImplementedError):
+            pass  # With nowhere to keep a lock, the recording matters more.
+        yield
+
+
+def _release(lock: FileLock) -> None:
+    lock.release()
+    with suppress(OSError):
+        Path(lock.lock_file).unlink()

@@ -65,3 +65,12 @@ def test_a_full_disk_is_named(tmp_path, kind, name):
     (tmp_path / name).symlink_to("/dev/full")
     with pytest.raises(SinkError, match="No space left"):
         record(kind(tmp_path / name), map(result, range(40)))
+
+
+def test_a_second_writer_is_refused_and_spoils_nothing(tmp_path):
+    (first := CsvRecorder(tmp_path / "a.csv")).send(result(0))
+    with pytest.raises(SinkError, match="Another run is writing"):
+        record(CsvRecorder(tmp_path / "a.csv"), [result(7)])
+    record(first, [result(1)])
+    assert [line[0] for line in (tmp_path / "a.csv").read_text().splitlines()] == ["f", "0", "1"]
+    record(CsvRecorder(tmp_path / "a.csv"), [result(7)])

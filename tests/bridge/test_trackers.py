@@ -3,6 +3,7 @@
 import math
 import socket
 import struct
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import build_msg
+from pythonosc.parsing.osc_types import write_string
 from scipy.spatial.transform import Rotation
 
 from barefaced import BLENDSHAPES, CURVES, BarefacedError, Monitor
@@ -188,6 +190,19 @@ def test_any_damage_leaves_a_reading_that_is_in_range(name, start, cut, noise):
     reading = tracker.reading(0)
     assert ((reading.weights >= 0) & (reading.weights <= 1)).all()
     assert (abs(reading.gaze) <= 1).all() and (abs(reading.lids - 0.7) <= 0.7).all()
+
+
+@pytest.mark.parametrize("name", TRACKERS)
+def test_the_largest_datagrams_are_refused_and_leave_no_memory_behind(name):
+    tracker, address = open_tracker(name), write_string(W + "JawDrop" if name == "steamlink" else "/LeftEyeX")
+    tracemalloc.start()
+    try:
+        for count in range(32):
+            tracker.handle(address + write_string("," + "fi" * (32000 - count)), 0)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert tracker.malformed == 32 and peak < 2**20
 
 
 def test_a_listener_says_how_to_reach_it_and_when_it_is_reached(free_port, monkeypatch):

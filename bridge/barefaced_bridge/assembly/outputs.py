@@ -99,7 +99,8 @@ class Outputs:
     def _take(self, path: Path) -> bridge.TakeRecorder:
         settings, takes = self._settings, self._settings.takes
         stem, suffixes = os.path.realpath(path).casefold().removesuffix(".csv"), (".csv", ".mp4", ".json")
-        own = [stem + suffix for suffix in suffixes[: None if takes.video else 1]]
+        named = path.suffix.lower() == ".csv"  # In a folder, takes choose names that are free.
+        own = [stem + suffix for suffix in suffixes[: None if takes.video else 1] if named]
         for other in self.files.replaced:
             if os.path.realpath(other).casefold() in own:
                 raise SinkError(f"{other} would overwrite a file of the take {path}. Give each its own name.")

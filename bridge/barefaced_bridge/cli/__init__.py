@@ -66,8 +66,10 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # A service manager's request to stop finishes the files as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A service manager's request to stop, a closed terminal and Windows' Ctrl-Break finish the files as Ctrl-C does.
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows has a code page, which lacks most scripts.
         sys.stdout.reconfigure(errors="backslashreplace")
     status = 1

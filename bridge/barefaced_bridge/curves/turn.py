@@ -1,4 +1,4 @@
-"""Rotations of one head or eye. SciPy's would cost a run a tenth of a second to load, and far more for each frame."""
+"""Rotations of one head or eye. SciPy's would add over a tenth of a second to the start of every run."""
 
 import math
 from typing import NamedTuple

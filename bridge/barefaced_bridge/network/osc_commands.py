@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Self, TypeAlias
 
-from pythonosc import osc_message
 from pythonosc.parsing import osc_types
 
 from barefaced import BarefacedError
@@ -18,6 +17,14 @@ log = logging.getLogger(__name__)
 Action: TypeAlias = Callable[[], object]
 
 _COMMANDS = ("neutral", "recentre", "head/zero", "pause", "resume", "take/start", "take/stop")
+_READERS: dict[str, Callable[[bytes, int], tuple[object, int]]] = {
+    "i": osc_types.get_int,
+    "h": osc_types.get_int64,
+    "f": osc_types.get_float,
+    "d": osc_types.get_double,
+    "s": osc_types.get_string,
+    "S": osc_types.get_string,
+}
 
 
 class CommandError(BarefacedError):
@@ -74,18 +81,16 @@ class OscCommands:
             messages = unbundled(packet)
             commands = [self._commands.get(osc_types.get_string(each, 0)[0].lower()) for each in messages]
             calls = [
-                (command, osc_message.OscMessage(each).params)
-                for command, each in zip(commands, messages, strict=True)
-                if command
+                (command, _first_argument(each)) for command, each in zip(commands, messages, strict=True) if command
             ]
-        except (ValueError, osc_types.ParseError, osc_message.ParseError):
+        except (ValueError, osc_types.ParseError):
             if not self.malformed:
                 log.warning("What came to %s is not OSC, and was dropped. Check its sender.", self.target.address)
             self.malformed += 1
             return
         self.ignored += len(messages) - len(calls)
-        for command, arguments in calls:
-            self._obey(command, arguments[0] if arguments else True)
+        for command, argument in calls:
+            self._obey(command, argument)
 
     def _obey(self, command: str, argument: object) -> None:
         if argument == 0:  # A button's release, or a switch turned off.
@@ -102,3 +107,12 @@ class OscCommands:
             log.warning("The OSC command %s failed: %s", command, error, exc_info=not isinstance(error, BarefacedError))
         else:
             self.obeyed += 1
+
+
+def _first_argument(message: bytes) -> object:
+    """True if there is none. `OscMessage` would report a bang to the root logger, and so give that a handler."""
+    _, start = osc_types.get_string(message, 0)
+    tags, start = osc_types.get_string(message, start) if start < len(message) else (",", start)
+    if not tags.startswith(","):
+        raise ValueError("the types are missing")
+    return read(message, start)[0] if (read := _READERS.get(tags[1:2])) else tags[1:2] != "F"

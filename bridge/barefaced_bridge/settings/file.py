@@ -17,6 +17,7 @@ from barefaced_bridge.settings.tables import VERSION, Settings, SettingsError, c
 _FILES = ("profile", "rig", "model", "audio.file", "webrtc.certificate", "webrtc.key")
 _SOURCES = ("input.source", "eyes.left", "eyes.right", "eyes.side_by_side")
 """Files only if they exist, for they may be cameras' names."""
+_LONGEST = 2**20
 
 _saving = threading.Lock()
 
@@ -71,11 +72,15 @@ def _write_changes(document: MutableMapping[str, Any], old: dict[str, Any], new:
 
 def _read(path: Path) -> str:
     try:
-        return path.read_text("utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(_LONGEST + 1)
     except OSError as error:
         raise SettingsError(f"Cannot read the settings in {path} ({error.strerror}). Check the path.") from error
     except UnicodeError as error:
         raise SettingsError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+    if len(text) > _LONGEST:
+        raise SettingsError(f"{path} is too large to be a settings file. Check the path.")
+    return text
 
 
 def _parsed(text: str, path: Path) -> Settings:

@@ -9,6 +9,8 @@ from barefaced_bridge.network.osc_wire import unbundled
 from barefaced_bridge.trackers.listener import finite
 
 T = TypeVar("T")
+_MOST_NUMBERS = 16
+"""No tracker sends as many in one message, and the layouts of thousands would take megabytes to keep."""
 
 
 def osc_numbers(packet: bytes, meaning_of: Callable[[str], T | None]) -> Iterator[tuple[T, tuple[float, ...]]]:
@@ -30,6 +32,6 @@ def _after(end: int) -> int:
 
 @lru_cache(maxsize=32)
 def _layout(tags: bytes) -> struct.Struct:
-    if not tags.startswith(b",") or tags[1:].strip(b"fid"):
-        raise ValueError("the arguments are not numbers")
+    if not tags.startswith(b",") or tags[1:].strip(b"fid") or len(tags) > 1 + _MOST_NUMBERS:
+        raise ValueError("the arguments are not a few numbers")
     return struct.Struct(b">" + tags[1:])

@@ -22,6 +22,7 @@ _MISNAMED = {"JawRight": "JawLeft", "JawLeft": "JawRight", "MouthRight": "MouthL
 _TIMECODE = re.compile(r"(\d{1,4}):([0-5]?\d):([0-5]?\d)[:;]((?:[0-5]?\d|60)(?:[.,]\d+)?)", re.ASCII)
 _DAY_S = 86400
 _LARGEST = 10
+_HEAD_BYTES = 2**18
 
 
 def row(time_s: float, expression: Expression) -> str:
@@ -43,11 +44,14 @@ def expression_of(time_s: float, values: Mapping[str, float]) -> Expression:
 def read_take(path: str | os.PathLike[str]) -> list[Expression]:
     """A take of ours or of the app's, timed from its first row. It holds no action units. Raises `SourceError`."""
     try:
-        data = Path(path).read_bytes()
+        with Path(path).open("rb") as file:
+            data = file.read(_HEAD_BYTES)
+            _header(path, _lines(data))  # A video that was named by mistake is refused before it fills the memory.
+            data += file.read()
     except OSError as error:
         raise SourceError(f"Cannot read the take {path} ({error.strerror}). Check the path.") from error
-    lines = data.decode(json.detect_encoding(data), "replace").splitlines()
-    start, delimiter, columns = _header(path, lines)
+    start, delimiter, columns = _header(path, lines := _lines(data))
+    columns = _sides_mended(path, columns)
     stamps: list[tuple[int, float]] = []
     frames: list[dict[str, float]] = []
     for number, line in enumerate(lines[start:], start + 1):
@@ -67,6 +71,10 @@ def read_take(path: str | os.PathLike[str]) -> list[Expression]:
     return [expression_of(time_s, frames[index]) for time_s, index in _timed(stamps)]
 
 
+def _lines(data: bytes) -> list[str]:
+    return data.decode(json.detect_encoding(data), "replace").splitlines()
+
+
 def _cells(line: str, delimiter: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
 
@@ -80,26 +88,25 @@ def _header(path: object, lines: list[str]) -> tuple[int, str, dict[str, int]]:
         if "Timecode" in known and len(known) > 1:
             if twice := [name for name in known if known.count(name) > 1]:
                 raise SourceError(f"{path} has two columns named {twice[0]}. Delete one.")
-            renamed = _renamed(path, known)
-            return number, delimiter, {renamed.get(name, name): at for at, name in enumerate(names) if name}
+            return number, delimiter, {name: at for at, name in enumerate(names) if name}
     raise SourceError(
         f"{path} is not a take: it has no header with Timecode and ARKit names. Give a CSV from --take or from the "
         "Live Link Face app."
     )
 
 
-def _renamed(path: object, names: list[str]) -> Mapping[str, str]:
+def _sides_mended(path: object, columns: dict[str, int]) -> dict[str, int]:
     """Only the order of its columns shows that a take is the app's."""
-    order = [name for name in names if name in _MISNAMED]
+    order = [name for name in columns if name in _MISNAMED]
     if order == list(_MISNAMED):
-        return _MISNAMED
+        return {_MISNAMED.get(name, name): at for name, at in columns.items()}
     if order != [name for name in CURVES if name in order]:
         log.warning(
             "%s has had its columns moved, so they are read by name. If the Live Link Face app wrote it, swap the "
             "names JawLeft and JawRight, and MouthLeft and MouthRight.",
             path,
         )
-    return {}
+    return columns
 
 
 def _stamp(text: str) -> tuple[int, float]:

@@ -1,7 +1,6 @@
 """The server that browsers watch and call."""
 
 import logging
-import os
 import ssl
 from collections.abc import Iterable
 from pathlib import Path
@@ -106,10 +105,11 @@ class WebRtcServer:
             await web.TCPSite(self._runner, host, settings.port, ssl_context=tls).start()
         except (OSError, UnicodeError) as error:
             await self._runner.cleanup()
-            number = getattr(error, "errno", None) or 0
+            # Not `os.strerror`, which knows none of the numbers that Windows gives to the errors of sockets.
+            cause = (getattr(error, "strerror", None) or "no such address").rpartition("] ")[2].rpartition(": ")[2]
             raise SinkError(
                 f"Cannot listen on port {settings.port} of {settings.host} "
-                f"({os.strerror(number) if number > 0 else 'no such address'}). "
+                f"({cause}). "
                 "Close any other copy of Barefaced, or choose another port or host."
             ) from error
         self.url = self._gate.listen_at(self._runner.addresses[0][1])

@@ -19,9 +19,9 @@ def cli(folder, capsys):
     """Runs a command line in this process, and gives its exit status and its lines on both streams."""
     terminate = signal.getsignal(signal.SIGTERM)
 
-    def run(line: str) -> tuple[int, list[str]]:
+    def run(line: str | list[str]) -> tuple[int, list[str]]:
         with pytest.raises(SystemExit) as raised:
-            main(line.split())
+            main(line.split() if isinstance(line, str) else line)
         return raised.value.code, "".join(reversed(capsys.readouterr())).splitlines()
 
     yield run

@@ -25,14 +25,14 @@ def test_help_loads_nothing_heavy():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_an_interrupted_recording_still_plays(folder, receiver, name):
     fakes.write_clip(folder / "long.mkv", 600, fps=10)
     line = f"run long.mkv --livelink {receiver.getsockname()[1]} --out a.mp4 --out a.mkv --csv a.csv --stats a.json"
     with subprocess.Popen(
         [*COMMAND, *line.split()],
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell's background jobs ignore it.
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # Under nohup it is ignored.
     ) as child:
         fakes.wait_until(lambda: Path("a.mp4").exists() and Path("a.mp4").read_bytes().count(b"moof") > 2)
         child.send_signal(getattr(signal, name))
@@ -80,3 +80,20 @@ def test_a_terminal_that_stops_reading_holds_up_neither_the_run_nor_its_exit(fol
         os.close(reader)
         os.close(writer)
     assert len(Path("a.csv").read_text().splitlines()) == 1 + len(list(VideoFile("clip.mkv")))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/zero and a limit on memory")
+@pytest.mark.parametrize(
+    ("line", "words"), [("unreal replay /dev/zero", "not a take"), ("run clip.mkv --settings /dev/zero", "too large")]
+)
+def test_an_endless_file_is_refused_within_a_cap_on_memory(folder, line, words):
+    import resource
+
+    done = subprocess.run(
+        [*COMMAND, *line.split()],
+        capture_output=True,
+        text=True,
+        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30)),
+    )
+    assert done.returncode == 1 and words in done.stderr and "Traceback" not in done.stderr

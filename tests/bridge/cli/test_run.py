@@ -112,6 +112,14 @@ def test_bad_input_gets_one_line_and_changes_nothing(cli, folder, line, cause):
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
+def test_any_name_can_be_read_and_written(cli):
+    name = "Zoë 100%d #日本"
+    Path("clip.mkv").rename(f"{name}.mkv")
+    line = "run @.mkv --out @.mp4 --csv @.csv --stats @.json --take @ --take-video camera"
+    assert cli([word.replace("@", name) for word in line.split()])[0] == 0
+    assert len(list(VideoFile(f"{name}.mp4"))) == len(list(VideoFile(next(Path(name).glob("*.mp4"))))) == 12
+
+
 def test_a_missing_driver_is_said_once_and_stops_no_other_output(cli, monkeypatch):
     monkeypatch.setattr(pyvirtualcam.camera, "BACKENDS", {})
     status, lines = cli("run clip.mkv --virtual-camera --csv a.csv")

@@ -44,6 +44,13 @@ def test_each_command(address, arguments, expected):
     assert (calls, commands.malformed, commands.ignored) == (expected, 0, "Velocity" in address)
 
 
+def test_a_bang_and_a_symbol_are_understood_and_nothing_is_logged(caplog):
+    commands, calls = listener()
+    commands.handle(b"/barefaced/pause\0\0\0\0,I\0\0")
+    commands.handle(b"/RecordStart\0\0\0\0,S\0\0Ada\0")
+    assert (calls, caplog.messages) == ([("pause",), ("start_take", "Ada")], [])
+
+
 def test_liblo_commands_it_after_rubbish_and_the_port_is_given_back(program):
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))

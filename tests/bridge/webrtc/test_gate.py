@@ -117,7 +117,7 @@ async def test_it_serves_tls_and_gives_guests_the_public_address(start, tmp_path
 
 
 async def test_a_port_in_use_and_a_missing_certificate_are_named(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(SinkError, match="choose another port"):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(SinkError, match=r"\([^:\]]+\)\. Close any"):
         await WebRtcServer(ServerSettings(port=taken.getsockname()[1])).__aenter__()
     with pytest.raises(SinkError, match="two PEM files"):
         await WebRtcServer(ServerSettings(certificate=str(tmp_path / "a"), key=str(tmp_path / "b"))).__aenter__()
