@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 
 from barefaced.face.eye import Mount
+from barefaced.face.storage import write_whole
 
 log = logging.getLogger(__name__)
 
@@ -42,11 +43,9 @@ class MountMemory:
             self._mounts[camera] = mount
         if not self._writable:
             return
-        partial = self.path.with_name(f"{self.path.name}.{os.getpid()}.partial")
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(msgspec.json.format(msgspec.json.encode(_File(1, self._mounts))))
-            partial.replace(self.path)
+            write_whole(self.path, msgspec.json.format(msgspec.json.encode(_File(1, self._mounts))))
         except OSError as error:
             self._writable = False
             log.warning("Cannot remember eye mounts in %s (%s). Make its folder writable.", self.path, error.strerror)
