@@ -1,9 +1,10 @@
 """Cameras, against a scripted stand-in for OpenCV's driver."""
 
-from itertools import count, islice
+from itertools import chain, count, islice, repeat
 from types import SimpleNamespace
 
 import cv2
+import numpy as np
 import pytest
 
 from barefaced import Camera, Monitor, SourceError, feeding_camera, open_source
@@ -35,6 +36,9 @@ class Desk:
         return self._picture is not None
 
     def retrieve(self):
+        if isinstance(self._picture, bytes):
+            image = cv2.imdecode(np.frombuffer(self._picture, np.uint8), cv2.IMREAD_COLOR)
+            return image is not None, image
         return True, self._picture
 
     def release(self):
@@ -105,6 +109,25 @@ def test_a_frozen_picture_is_withheld_and_the_camera_reopened(desk, monkeypatch)
     desk.sessions = [(picture() for _ in count()), [picture(1)]]
     assert (desk.read(Camera(0), 2)[1].image == picture(1)).all()
     assert "frozen" in desk.lines[0]
+
+
+def test_a_spoilt_jpeg_is_passed_over_and_only_a_run_of_them_reopens_the_camera(desk):
+    desk.sessions = [chain([picture(0), b"", b"torn", picture(1)], repeat(b"torn")), [picture(2)]]
+    assert [(frame.image == picture(frame.index)).all() for frame in desk.read(Camera(0), 3)] == [True] * 3
+    assert desk.opened == [0, 0]
+
+
+def test_a_camera_that_halves_its_rate_in_the_dark_keeps_true_time_and_is_not_in_trouble(desk, monkeypatch):
+    times_s, clock = np.cumsum([0] + [1 / 30] * 30 + [1 / 15] * 60), SimpleNamespace(now_s=0)
+    monkeypatch.setattr(camera, "time", SimpleNamespace(perf_counter=lambda: clock.now_s))
+
+    def dimming():
+        for index, clock.now_s in enumerate(times_s):
+            yield picture(index) // (1 if index < 30 else 64)
+
+    desk.sessions = [dimming()]
+    assert [frame.time_s for frame in desk.read(Camera(0), len(times_s))] == pytest.approx(times_s)
+    assert not desk.lines
 
 
 def test_waiting_ends_when_asked(desk):

@@ -17,6 +17,8 @@ from barefaced.face.arrays import Image
 FROZEN_S = 1.0
 """A sensor's noise never repeats, so a picture that does for this long is no longer passed on."""
 REOPEN_FROZEN_S = 5.0
+_MOST_SPOILT = 15
+"""Pictures in a row that cannot be decoded. A busy USB bus spoils the odd one, which is not worth reopening for."""
 
 
 class Camera(Capture):
@@ -69,15 +71,15 @@ class Camera(Capture):
         # On macOS the first try asks for consent and fails, and a later one succeeds. OpenCV suggests
         # OPENCV_AVFOUNDATION_SKIP_AUTH, but with that it refuses the camera and nobody is ever asked.
         device = cv2.VideoCapture(info.index, BACKEND)
-        opened_s, worked = time.perf_counter(), False
+        opened_s, worked, spoilt = time.perf_counter(), False, 0
         try:
             self._configure(device)
-            while not monitor.stopping.is_set() and device.grab():
+            while not monitor.stopping.is_set() and spoilt < _MOST_SPOILT and device.grab():
                 now_s = time.perf_counter()
-                good, image = device.retrieve()
-                if not good:
-                    break
-                worked = True
+                if (image := _retrieved(device)) is None:
+                    spoilt += 1
+                    continue
+                worked, spoilt = True, 0
                 refuse_own_output(info)
                 if not self._is_frozen(image, now_s):
                     monitor.recovered(f"{self} is working.")
@@ -107,3 +109,11 @@ class Camera(Capture):
         if self._still is None or not np.array_equal(sample, self._still):
             self._still, self._changed_s = sample.copy(), now_s
         return now_s - self._changed_s > FROZEN_S
+
+
+def _retrieved(device: cv2.VideoCapture) -> Image | None:
+    try:
+        good, image = device.retrieve()
+    except cv2.error:  # OpenCV's JPEG decoder raises when it is given an empty buffer.
+        return None
+    return image if good else None
