@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from barefaced import SourceError, VideoFile
+from barefaced.capture.convert import PYAV
 from fakes import picture, write_clip
 
 QUARTERS = np.array([[[40, 60, 200], [60, 180, 50]], [[190, 70, 40], [120, 150, 200]]], np.uint8)
@@ -70,12 +71,14 @@ def test_grey_comes_as_three_channels(make):
     assert image.shape == (64, 96, 3)
 
 
-@pytest.mark.parametrize("degrees", [90, 180, 270])
-def test_a_rotation_tag_is_applied_as_ffmpeg_applies_it(make, ffmpeg, tmp_path, degrees):
+@pytest.mark.parametrize(
+    "matrix",
+    [(0, 1, -1, 0), (-1, 0, 0, -1), (0, -1, 1, 0), (-1, 0, 0, 1), (1, 0, 0, -1), (0, 1, 1, 0), (0, -1, -1, 0)],
+)
+def test_a_tag_that_turns_or_mirrors_is_applied_as_ffmpeg_applies_it(make, ffmpeg, tmp_path, matrix):
     data = bytearray(make("phone.mp4", "-pix_fmt yuv420p").read_bytes())
-    cos, sin = {90: (0, 1), 180: (-1, 0), 270: (0, -1)}[degrees]
     matrix_at = data.index(b"tkhd") + 44
-    data[matrix_at : matrix_at + 20] = (np.array([cos, sin, 0, -sin, cos]) << 16).astype(">i4").tobytes()
+    data[matrix_at : matrix_at + 20] = (np.insert(matrix, 2, 0) << 16).astype(">i4").tobytes()
     (tmp_path / "phone.mp4").write_bytes(data)
     ffmpeg("-i", tmp_path / "phone.mp4", "-frames:v", 1, tmp_path / "shown.png")
     image, shown = next(iter(VideoFile(tmp_path / "phone.mp4"))).image, cv2.imread(str(tmp_path / "shown.png"))
@@ -88,12 +91,26 @@ def test_a_variable_rate_keeps_its_times(make):
     assert [frame.time_s for frame in VideoFile(path)] == pytest.approx(np.arange(10) ** 2 / 25)
 
 
-def test_joined_recordings_keep_one_clock_and_one_size(make, tmp_path):
-    parts = [make(f"{size}.ts", f"-c:v libx264 -pix_fmt yuv420p -s {size}") for size in ("96x64", "48x48")]
+@pytest.mark.parametrize("scan", ["", "-flags +ildct+ilme"])
+def test_joined_recordings_keep_one_clock_and_one_size(make, tmp_path, scan):
+    shapes = "scale=96:64", "scale=48:64,setsar=2", "scale=192:128"
+    parts = [make(f"{n}.ts", f"-c:v libx264 -pix_fmt yuv420p -vf {shape} {scan}") for n, shape in enumerate(shapes)]
     (tmp_path / "joined.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
     frames = list(VideoFile(tmp_path / "joined.ts"))
-    assert [frame.time_s for frame in frames] == pytest.approx(np.arange(20) / 25)
-    assert len({frame.image.shape for frame in frames}) == 1
+    assert [frame.time_s for frame in frames] == pytest.approx(np.arange(30) / 25)
+    assert {frame.image.shape for frame in frames} == {(64, 96, 3)}
+    assert max(abs(frame.image[::63, ::95].astype(int) - QUARTERS).max() for frame in frames) <= 8
+
+
+@pytest.mark.skipif(PYAV < 17, reason="older releases cannot convert transfer curves")
+@pytest.mark.parametrize("curve", ["arib-std-b67", "smpte2084"])
+def test_skin_in_hdr_comes_in_its_ordinary_colour(make, curve):
+    to_hdr = f"zscale=tin=bt709:pin=bt709:min=gbr:rin=full:t={curve}:p=bt2020:m=bt2020nc:r=tv:npl=203"
+    tags = f"-color_trc {curve} -color_primaries bt2020 -colorspace bt2020nc"
+    display = "master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,1)"
+    codec = f"-c:v libx265 -crf 5 -x265-params log-level=none:{display}"
+    path = make("hdr.mov", f"-vf format=gbrp,{to_hdr},format=yuv420p10le {codec} {tags}", 1)
+    assert abs(quarters(next(iter(VideoFile(path))).image) - QUARTERS)[1, 1].max() <= 6
 
 
 def test_combing_is_removed(ffmpeg, tmp_path):
@@ -161,6 +178,18 @@ def test_a_file_cut_short_is_named(make, name, options):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(SourceError, match="cut short"):
         list(VideoFile(path))
+
+
+def test_a_spoilt_frame_costs_only_itself_and_is_named_at_the_end(make):
+    data = bytearray((path := make("glitch.avi", "-c:v mjpeg")).read_bytes())
+    start = data.index(b"\xff\xd8", data.index(b"movi") + 1500)
+    end = data.index(b"\xff\xd9", start)
+    data[start:end] = bytes(end - start)
+    path.write_bytes(data)
+    frames = []
+    with pytest.raises(SourceError, match="damaged or cut short after 9 frames"):
+        frames.extend(VideoFile(path))
+    assert frames[-1].time_s == pytest.approx(9 / 25)
 
 
 def test_a_playlist_cannot_reach_the_network(tmp_path, serve):

@@ -10,11 +10,11 @@ import av
 import serial
 
 from barefaced.capture.base import RETRY_S, Capture, Shots
+from barefaced.capture.convert import Colours
 from barefaced.capture.decode import BOUNDED
 from barefaced.capture.monitor import Monitor
 from barefaced.capture.serial_frames import SerialFrames
 from barefaced.errors import SourceError
-from barefaced.face.arrays import Image
 
 BAUD = 115_200 if sys.platform == "darwin" else 3_000_000
 """The rates that EyeTrackVR uses."""
@@ -61,7 +61,7 @@ class SerialCamera(Capture):
             monitor.stopping.wait(RETRY_S)
 
     def _session(self, line: serial.Serial, monitor: Monitor) -> Shots:
-        frames, decoder = SerialFrames(), av.CodecContext.create("mjpeg", "r")
+        frames, colours, decoder = SerialFrames(), Colours(), av.CodecContext.create("mjpeg", "r")
         decoder.options = {"err_detect": "explode", **BOUNDED}
         assert isinstance(decoder, av.VideoCodecContext)
         pictured_s, heard = time.perf_counter(), False
@@ -69,10 +69,10 @@ class SerialCamera(Capture):
             data = line.read(max(line.in_waiting, 1))
             now_s, heard = time.perf_counter(), heard or bool(data)
             for jpeg in frames.feed(data):
-                if jpeg and (image := _decoded(decoder, jpeg)) is not None:
+                if jpeg and (frame := _decoded(decoder, jpeg)) is not None:
                     pictured_s, heard = now_s, False
                     monitor.recovered(f"{self} is working.")
-                    yield image, now_s
+                    yield colours.bgr(frame), now_s
             if now_s - pictured_s > _QUIET_S:
                 monitor.trouble(
                     f"{self} sends garbled data. Check the cable, and that {self.baud} baud is the board's rate."
@@ -89,9 +89,9 @@ class SerialCamera(Capture):
         return f"{self} is unplugged, or is not a serial port. Waiting for it; plug it in, or check the name."
 
 
-def _decoded(decoder: av.VideoCodecContext, jpeg: bytes) -> Image | None:
+def _decoded(decoder: av.VideoCodecContext, jpeg: bytes) -> av.VideoFrame | None:
     """FFmpeg refuses a damaged JPEG, where OpenCV would print a warning and make up the rest."""
     try:
-        return next((frame.to_ndarray(format="bgr24") for frame in decoder.decode(av.Packet(jpeg))), None)
+        return next(iter(decoder.decode(av.Packet(jpeg))), None)
     except av.FFmpegError:
         return None

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import av
 
 from barefaced.capture.base import RETRY_S, Capture, Shots
+from barefaced.capture.convert import Converter
 from barefaced.capture.decode import decode, open_container, video_stream
 from barefaced.capture.monitor import Monitor
 from barefaced.capture.pacer import Pacer
@@ -66,9 +67,12 @@ class Stream(Capture):
             try:
                 with open_container(self._url, self._options, _TIMEOUT_S) as container:
                     pacer = Pacer(monitor.stopping) if container.duration else None
-                    for image, time_s in decode(container, video_stream(container, str(self)), damaged):
-                        if pacer and time_s is not None:
-                            pacer.wait(time_s)
+                    stream = video_stream(container, str(self))
+                    converter = Converter(stream)
+                    for frame in decode(container, stream, damaged):
+                        image = converter.picture(frame)
+                        if pacer and frame.time is not None:
+                            pacer.wait(frame.time)
                         seen, spoilt = True, 0
                         monitor.recovered(f"{self} is back.")
                         yield image, time.perf_counter()

@@ -1,13 +1,14 @@
 """Video files."""
 
 import os
-from contextlib import closing
+from collections.abc import Iterator
 from pathlib import Path
 
 import av
 from av.container import InputContainer
 
 from barefaced.capture.base import Capture, Shots
+from barefaced.capture.convert import Converter
 from barefaced.capture.decode import decode, open_container, video_stream
 from barefaced.capture.monitor import Monitor
 from barefaced.errors import SourceError
@@ -19,7 +20,7 @@ VIDEO_SUFFIXES = frozenset({".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".m
 class VideoFile(Capture):
     """Every frame of a file, with its own timestamps and its rotation tag applied.
 
-    Raises `SourceError` at once if the file cannot be played, or after the last good frame if it is cut short.
+    Raises `SourceError` at once if the file cannot be played, or after the last good frame if it is damaged.
     """
 
     def __init__(self, path: str | os.PathLike[str], *, rotate: int = 0, mirrored: bool = False) -> None:
@@ -34,8 +35,7 @@ class VideoFile(Capture):
             self.duration_s = _declared_duration_s(stream)
             """None where the file does not say."""
             self.frame_count = min(stream.frames or round((self.duration_s or 0) * self.fps), 10**7) or None
-        with closing(self._shots(Monitor())) as shots:
-            next(shots)
+            next(self._decoded(container, stream))
 
     def __str__(self) -> str:
         return str(self.path)
@@ -56,25 +56,39 @@ class VideoFile(Capture):
             ) from error
 
     def _shots(self, monitor: Monitor) -> Shots:
-        count, times_s = 0, (0.0, 0.0)
         with self._open() as container:
             stream = video_stream(container, str(self.path))
-            try:
-                for image, time_s in decode(container, stream):
-                    if time_s is not None:
-                        times_s = (times_s[0] if count else time_s, time_s)
-                    count += 1
-                    yield image, time_s
-            except av.FFmpegError as error:
-                if not stream.codec_context.width:  # A decoder forgets a size that it has refused.
+            converter = Converter(stream)
+            for frame in self._decoded(container, stream):
+                try:
+                    image = converter.picture(frame)
+                except av.FFmpegError as error:
                     raise SourceError(
-                        f"{self.path} is too large, or is damaged. Scale it to 8K or less, or copy it again."
+                        f"The colours of {self.path} cannot be read. Export it again, as an ordinary MP4."
                     ) from error
-                raise self._damaged(count) from error
-            # Frame counts alone would accuse trimmed phone clips, and times alone a last frame that is held.
-            early = self.duration_s and times_s[1] - times_s[0] < self.duration_s - 1 / self.fps - 0.25
-            if not count or (early and count < (stream.frames or self.frame_count or 0)):
-                raise self._damaged(count)
+                yield image, frame.time
+
+    def _decoded(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+        count, spoilt, times_s = 0, False, (0.0, 0.0)
+
+        def damaged() -> None:
+            nonlocal spoilt
+            spoilt = True
+            if not stream.codec_context.width:  # A decoder forgets a size that it has refused.
+                raise SourceError(f"{self.path} is too large, or is damaged. Scale it to 8K or less, or copy it again.")
+
+        try:
+            for frame in decode(container, stream, damaged):
+                if frame.time is not None:
+                    times_s = (times_s[0] if count else frame.time, frame.time)
+                count += 1
+                yield frame
+        except av.FFmpegError as error:
+            raise self._damaged(count) from error
+        # Frame counts alone would accuse trimmed phone clips, and times alone a last frame that is held.
+        early = self.duration_s and times_s[1] - times_s[0] < self.duration_s - 1 / self.fps - 0.25
+        if spoilt or not count or (early and count < (stream.frames or self.frame_count or 0)):
+            raise self._damaged(count)
 
     def _damaged(self, count: int) -> SourceError:
         return SourceError(f"{self.path} is damaged or cut short after {count} frames. Copy or record it again.")
