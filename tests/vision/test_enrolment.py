@@ -15,7 +15,8 @@ from barefaced.tracking.bare import BareTracker
 def shots_of(images, landmarks):
     kept = pool.Pool()
     for image, points in zip(images, landmarks, strict=True):
-        kept.offer(image, points, pose_of(points))
+        if shot := kept.wanted(image, points, pose_of(points)):
+            kept.add(shot)
     return kept.shots
 
 

@@ -29,6 +29,7 @@ from barefaced.tracking.wearer import WearerNetwork
 _FEWEST_FRAMES = 5
 _SHORTEST_STEP_S = 1 / 35  # A faster camera shows nothing more.
 _WEARER_STEP_S = 0.5
+_ROOM_STEP = 4
 _VIEW_BYTES, _MOST_VIEWS = 150 << 20, 160
 
 
@@ -65,25 +66,17 @@ def enrol(
     """
     report = progress or (lambda _: None)
     network = WearerNetwork()
-    reading = _Reading(BareTracker(models or load_models()), network)
-    for frame in frames:
-        reading.add(frame)
-        guidance = guide.observe(frame, reading.landmarks, worn=reading.wearing) if guide else None
-        report(EnrolmentProgress("reading", reading.frames, guidance.fraction if guidance else None, guidance))
-        if guide and guide.finished:
-            break
-    reading.check()
-
-    shots = unspoilt(reading.pool.shots)
+    shots, room, count = _read(frames, _Reading(BareTracker(models or load_models()), network), guide, report)
     neutral = extend.neutral if extend else resting_shape([shot.landmarks for shot in shots])
     earlier = {as_shot(view): view for view in extend.views} if extend else {}
     if extend:
         shots = [*earlier, *(resized(shot, len(extend.views[0].image)) for shot in shots)]
     shots = most_varied(shots, min(_MOST_VIEWS, _VIEW_BYTES // (4 * len(shots[0].image) ** 2)))
-    views, room = [], cv2.merge([reading.room.plate, reading.room.known])
-    for shot in shots:
+    views = []
+    while shots:  # Each shot goes as its view is made, or the two together would double the memory.
+        shot = shots.pop(0)
         views.append(earlier.get(shot) or _view(shot, neutral, network, room))
-        report(EnrolmentProgress("cutting out", reading.frames, len(views) / len(shots)))
+        report(EnrolmentProgress("cutting out", count, len(views) / (len(views) + len(shots))))
     profile = Profile(
         head=reconstruct_head([view.landmarks for view in views], neutral),
         neutral=neutral,
@@ -118,15 +111,18 @@ class _Reading:
                 self._worn += self.wearing
             return
         pose = pose_of(found[0])
-        look = self._network.look(frame.image, pose)
-        self.wearing = bool(look.wears_headset)
-        if self.wearing:
-            self._worn += 1
-            return
+        shot, rooms_turn = self.pool.wanted(frame.image, found[0], pose), self._bare % _ROOM_STEP == 0
+        if shot or rooms_turn or self.wearing:  # A frame of which nothing is kept need not be searched for a headset.
+            look = self._network.look(frame.image, pose)
+            self.wearing = bool(look.wears_headset)
+            if self.wearing:
+                self._worn += 1
+                return
+            if shot:
+                self.pool.add(shot)
+            if rooms_turn:
+                self.room.observe(frame.image, look.cover, clear_of_people(look.cover))
         self.landmarks = found[0]
-        self.pool.offer(frame.image, found[0], pose)
-        if self._bare % 4 == 0:
-            self.room.observe(frame.image, look.cover, clear_of_people(look.cover))
         self._bare += 1
 
     def check(self) -> None:
@@ -137,6 +133,23 @@ class _Reading:
         if self._bare:
             raise EnrolmentError("The recording shows a face too briefly: record it for a second or more.")
         raise EnrolmentError("No face was found in the recording: face the camera in good light, and record again.")
+
+
+def _read(
+    frames: Iterable[Frame],
+    reading: _Reading,
+    guide: EnrolmentGuide | None,
+    report: Callable[[EnrolmentProgress], None],
+) -> tuple[list[Shot], Image, int]:
+    """The shots that are fit to use, the room, and the number of frames."""
+    for frame in frames:
+        reading.add(frame)
+        guidance = guide.observe(frame, reading.landmarks, worn=reading.wearing) if guide else None
+        report(EnrolmentProgress("reading", reading.frames, guidance.fraction if guidance else None, guidance))
+        if guide and guide.finished:
+            break
+    reading.check()
+    return unspoilt(reading.pool.shots), cv2.merge([reading.room.plate, reading.room.known]), reading.frames
 
 
 def _view(shot: Shot, neutral: Floats, network: WearerNetwork, room: Image) -> View:

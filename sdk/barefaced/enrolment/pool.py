@@ -34,27 +34,26 @@ class Pool:
         self._size = self._capacity = 0
         self._gaps = np.full((_MOST + 1, _MOST + 1), np.inf)
 
-    def offer(self, image: Image, landmarks: Floats, pose: Pose) -> None:
-        """Once it is full, the more blurred of the two most alike shots goes."""
-        if not self._size:
+    def wanted(self, image: Image, landmarks: Floats, pose: Pose) -> Shot | None:
+        """The frame as a shot to `add`; None if that would be the one to go, and so is not worth cutting out."""
+        if not self.shots:
             self._size = int(np.clip(32 * np.ceil(VIEW_MM * pose.px_per_mm * 1.1 / 32), 192, _LARGEST_VIEW))
             self._capacity = min(_MOST, _BYTES // (3 * self._size**2))
-        description, sharpness, last = (
-            describe(pose, pose.unproject(landmarks)),
-            sharpness_of(image, pose),
-            len(self.shots),
-        )
-        others = np.reshape([other.description for other in self.shots], (last, len(VARIETY)))
-        gaps = np.linalg.norm((others - description) * VARIETY, axis=1)
-        full = last >= self._capacity
-        if full and gaps.min() <= self._gaps.min() and sharpness <= self.shots[gaps.argmin()].sharpness:
-            return  # It would be the one to go, so it is not worth cutting out.
-        self._gaps[last, :last] = self._gaps[:last, last] = gaps
+        description, sharpness = describe(pose, pose.unproject(landmarks)), sharpness_of(image, pose)
+        if len(self.shots) >= self._capacity:
+            gaps = self._gaps_to(description)
+            if gaps.min() <= self._gaps.min() and sharpness <= self.shots[gaps.argmin()].sharpness:
+                return None
         crop = view_of(pose, self._size)
         view = cut(image, crop, self._size, interpolation=cv2.INTER_CUBIC)
-        shot = Shot(view, crop, carry(crop, landmarks), description, sharpness)
+        return Shot(view, crop, carry(crop, landmarks), description, sharpness)
+
+    def add(self, shot: Shot) -> None:
+        """Once it is full, the more blurred of the two most alike shots goes."""
+        last = len(self.shots)
+        self._gaps[last, :last] = self._gaps[:last, last] = self._gaps_to(shot.description)
         self.shots.append(shot)
-        if not full:
+        if last < self._capacity:
             return
         pair = np.unravel_index(self._gaps.argmin(), self._gaps.shape)
         gone = int(min(pair, key=lambda index: self.shots[index].sharpness))
@@ -62,6 +61,10 @@ class Pool:
         self.shots.pop()
         self._gaps[gone], self._gaps[:, gone] = self._gaps[last], self._gaps[:, last]
         self._gaps[gone, gone] = self._gaps[last] = self._gaps[:, last] = np.inf
+
+    def _gaps_to(self, description: Floats) -> Floats:
+        others = np.reshape([other.description for other in self.shots], (-1, len(VARIETY)))
+        return np.asarray(np.linalg.norm((others - description) * VARIETY, axis=1))
 
 
 def sharpness_of(image: Image, pose: Pose) -> float:

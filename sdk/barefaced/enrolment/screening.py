@@ -45,7 +45,7 @@ def _strange_shares(shots: Sequence[Shot]) -> Floats:
     for part in (OUTER_LIPS, *np.hstack([UPPER_LID, LOWER_LID, BROW])):
         cv2.fillConvexPoly(features, cv2.convexHull(chart[part, :2].round().astype(np.int32)), (1,))
     skin = (grow(outline, -3) > 0) & (grow(features, 2) == 0)
-    colours, edges = [], []
+    colours, edges, nearby_edges = [], [], []
     for shot in shots:
         small = cv2.resize(shot.image, (2 * _CHART,) * 2, interpolation=cv2.INTER_AREA)
         at = carry(resizing(len(small) / len(shot.image)), shot.landmarks[:, :2])
@@ -53,9 +53,10 @@ def _strange_shares(shots: Sequence[Shot]) -> Floats:
         colours.append(logs[skin] - np.median(logs[skin], axis=0))
         # Unsigned, and along four directions, so that a crease does not excuse a finger that crosses it.
         dx, dy = (cv2.Sobel(logs[..., 1], -1, along, 1 - along, scale=1 / 8) for along in (1, 0))
-        edges.append(cv2.merge([abs(dx), abs(dy), 0.7 * abs(dx + dy), 0.7 * abs(dx - dy)]))
-    usual_edges = np.quantile([grow(edge, 1)[skin] for edge in edges], 0.4, axis=0)
-    new_edges = (np.array(edges)[:, skin] > 1.3 * usual_edges + _NEW_EDGE).any(2)
+        edge = cv2.merge([abs(dx), abs(dy), 0.7 * abs(dx + dy), 0.7 * abs(dx - dy)])
+        edges.append(edge[skin])
+        nearby_edges.append(grow(edge, 1)[skin])
+    new_edges = (np.array(edges) > 1.3 * np.quantile(nearby_edges, 0.4, axis=0) + _NEW_EDGE).any(2)
     return np.asarray((new_edges | (abs(colours - np.median(colours, 0)).max(2) > _NEW_COLOUR)).mean(1))
 
 
