@@ -1,7 +1,6 @@
 """MediaPipe's face networks: found or fetched once, checked against their published hashes, and cached."""
 
 import hashlib
-import http.client
 import io
 import logging
 import os
@@ -9,7 +8,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import urllib.request
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,7 +15,6 @@ from pathlib import Path
 from typing import Literal
 
 import platformdirs
-from filelock import FileLock
 
 from barefaced.errors import ModelError
 
@@ -126,6 +123,8 @@ def _first(folder: Path, wanted: tuple[Archive, ...]) -> Models | None:
 
 
 def _fetch(cache: Path, wanted: tuple[Archive, ...]) -> Models | None:
+    from filelock import FileLock  # This and the HTTP client are slow to import, and only a first run needs them.
+
     cache.mkdir(parents=True, exist_ok=True)
     # The system frees the lock of a killed process. A second copy waits here, and then finds the first one's file.
     with FileLock(cache / "download.lock"):
@@ -151,6 +150,9 @@ def _fetch(cache: Path, wanted: tuple[Archive, ...]) -> Models | None:
 
 
 def _download_bundle(folder: Path) -> None:
+    import http.client
+    import urllib.request
+
     url = f"{(os.environ.get('BAREFACED_MODEL_URL') or GOOGLE_URL).rstrip('/')}/{BUNDLE.name}"
     log.info("Fetching the face networks (4 MB, once) from %s", url)
     try:
