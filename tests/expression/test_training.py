@@ -1,5 +1,6 @@
 """The paper's pipeline, from pixels to a model file and back."""
 
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -125,6 +126,9 @@ def test_a_bad_model_file_is_named(model, tmp_path):
         path.write_bytes(content)
         with pytest.raises(ModelError, match=rf"units\.onnx is {message}"):
             TrainedModel.load(path)
+    os.truncate(path, 1 << 30)
+    with pytest.raises(ModelError, match="too large"):
+        TrainedModel.load(path)
 
 
 @pytest.mark.parametrize("neutral_from", ["stream", "clip", "profile"])

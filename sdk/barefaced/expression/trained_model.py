@@ -17,6 +17,7 @@ from barefaced.face.onnx_session import open_session
 from barefaced.face.storage import write_whole
 
 KEY, VERSION = "barefaced.action_units", 1
+_MOST_BYTES = 256 << 20
 
 
 class Regressor(StrEnum):
@@ -76,6 +77,8 @@ class TrainedModel:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         try:
+            if Path(path).stat().st_size > _MOST_BYTES:
+                raise ModelError(f"{path} is too large to be an action-unit model. Give a file from `barefaced train`.")
             return cls(Path(path).read_bytes(), os.fspath(path))
         except OSError as error:
             raise ModelError(f"Cannot read {path} ({error.strerror}). Give a file from `barefaced train`.") from error
