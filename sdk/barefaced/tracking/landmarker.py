@@ -11,6 +11,7 @@ from barefaced.face.mesh import EYE_CORNERS, IRIS, LANDMARKS, LOWER_LID, SURFACE
 from barefaced.face.names import BLENDSHAPES
 from barefaced.tracking.models import Models
 from barefaced.tracking.network import Network, unit_rgb
+from barefaced.tracking.tuning import with_wide_slopes
 
 # fmt: off
 _SCORED_LANDMARKS = np.array([
@@ -29,7 +30,7 @@ _HALF_PIXEL = np.array([0.5, 0.5, 0])  # The networks count from a pixel's corne
 
 class Landmarker:
     def __init__(self, models: Models) -> None:
-        self._mesh = Network(models.mesh)
+        self._mesh = Network(with_wide_slopes(models.mesh))
         self._iris = Network(models.iris) if models.iris else None
         self._blendshapes = models.blendshapes
         self.size = self._mesh.size
@@ -44,8 +45,8 @@ class Landmarker:
         dx, dy = landmarks[263, :2] - landmarks[33, :2]
         angle = math.atan2(dy, dx)
         upright = crop_at(np.zeros(2), 1, angle, 1)
-        points = landmarks[:, :2] @ upright[:, :2].T
-        low, high = points.min(0), points.max(0)
+        points = upright[:, :2] @ landmarks[:, :2].T
+        low, high = points.min(1), points.max(1)
         return crop_at((low + high) / 2 @ upright[:, :2], 1.5 * float((high - low).max()), angle, self.size)
 
     def read(self, image: Image, crop: Floats) -> tuple[Floats, float]:
