@@ -10,9 +10,10 @@ from barefaced.face.fields import spread
 from barefaced.face.head import head_prior, pose_of
 from barefaced.face.mesh import EYE_CORNERS, LANDMARKS, NOSE_TIP
 from barefaced.face.names import SHAPE
-from barefaced.face.pose import Pose, motions, rotation_from_angles
+from barefaced.face.pose import Pose, rotation_from_angles
 from barefaced.face.raster import FAR, rasterise
 from barefaced.face.warping import warp_and_blend
+from barefaced.tracking.fitting import fill_motion
 from barefaced.tracking.weights import WeightFitter
 
 ANGLES = st.tuples(*[st.floats(-1, 1)] * 3)
@@ -50,7 +51,10 @@ def test_a_pose_moves_with_a_crop_as_its_points_do(angles, turn):
 def test_a_small_step_moves_points_as_predicted(angles, step):
     pose, step = posed(*angles), np.array(step)
     points = pose.project(FACE)
-    predicted = motions((points - [300, 200, 0]) / 2) @ step * 2
+    terms = np.zeros((len(points), 2, 6))
+    for arm_mm, own in zip((points - [300, 200, 0]) / 2, terms, strict=True):
+        fill_motion(*arm_mm, own)
+    predicted = terms @ step * 2
     assert pose.nudged(step).project(FACE)[:, :2] - points[:, :2] == pytest.approx(predicted, abs=0.05)
     assert pose.step_to(pose.nudged(step)) == pytest.approx(step, abs=1e-3)
 

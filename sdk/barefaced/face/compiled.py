@@ -15,7 +15,17 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def compiled(function: _Function) -> _Function:
-    dispatcher = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
+    """It keeps the GIL: handing that to another thread and waiting for it back costs more than a short loop does."""
+    return _compile(function, nogil=False)
+
+
+def compiled_unlocked(function: _Function) -> _Function:
+    """For a loop that is long enough for other threads to run meanwhile."""
+    return _compile(function, nogil=True)
+
+
+def _compile(function: _Function, nogil: bool) -> _Function:
+    dispatcher = numba.njit(nogil=nogil, forceinline=True, fastmath=True, error_model="numpy")(function)
     dispatcher._cache = _ExpendableCache(function)  # What `cache=True` does, with another class.
     return cast(_Function, dispatcher)
 

@@ -6,37 +6,44 @@ import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.pose import Pose
+from barefaced.face.pose import Pose, transform
 
 VIEW_MM = 340.0
 """The side of a view: the cut-out that holds a whole head, with its hair and any headset."""
-_VIEW_CENTRE_MM = np.array([0.0, -5.0, -25.0])
+_VIEW_CENTRE_MM = 0, -5, -25
+
+
+# These are called some hundreds of times a frame, and NumPy takes longer to start on six numbers than Python to finish.
 
 
 def crop_at(centre_px: Floats, side_px: float, angle: float, size: int) -> Floats:
     """The map to a `size`-pixel square from one in the picture, whose x axis points `angle` below the picture's."""
-    cos, sin = size / side_px * math.cos(angle), size / side_px * math.sin(angle)
-    turn = np.array([[cos, sin], [-sin, cos]])
-    return np.column_stack([turn, (size - 1) / 2 - turn @ centre_px])
+    cos, sin, middle = size / side_px * math.cos(angle), size / side_px * math.sin(angle), (size - 1) / 2
+    x, y = centre_px.tolist()
+    return np.array([[cos, sin, middle - cos * x - sin * y], [-sin, cos, middle + sin * x - cos * y]])
 
 
 def view_of(pose: Pose, size: int) -> Floats:
     """The map from the picture to the view of this head."""
-    return crop_at(pose.project(_VIEW_CENTRE_MM)[:2], VIEW_MM * pose.px_per_mm, -pose.angles[2], size)
+    return crop_at(pose.pixel_of(*_VIEW_CENTRE_MM), VIEW_MM * pose.px_per_mm, -pose.angles[2], size)
 
 
 def zoom_of(similarity: Floats) -> float:
-    return math.hypot(similarity[0, 0], similarity[1, 0])
+    return math.hypot(similarity.item(0, 0), similarity.item(1, 0))
 
 
 def invert(affine: Floats) -> Floats:
-    return cv2.invertAffineTransform(affine)
+    (a, b, x), (c, d, y) = affine.tolist()
+    scale = 1 / (a * d - b * c or math.inf)
+    a, b, c, d = d * scale, -b * scale, -c * scale, a * scale
+    return np.array([[a, b, -a * x - b * y], [c, d, -c * x - d * y]])
 
 
 def chain(second: Floats, first: Floats) -> Floats:
-    both = second[:, :2] @ first
-    both[:, 2] += second[:, 2]
-    return np.asarray(both)
+    ((a, b, x), (c, d, y)), ((e, f, u), (g, h, v)) = second.tolist(), first.tolist()
+    return np.array(
+        [[a * e + b * g, a * f + b * h, a * u + b * v + x], [c * e + d * g, c * f + d * h, c * u + d * v + y]]
+    )
 
 
 def resizing(factor: float) -> Floats:
@@ -50,10 +57,9 @@ def shifting(dx: float, dy: float) -> Floats:
 
 def carry(similarity: Floats, points: Floats) -> Floats:
     """Map (..., 2) or (..., 3) points; depth is scaled with the rest."""
-    if points.shape[-1] == 2:
-        return np.asarray(points @ similarity[:, :2].T + similarity[:, 2])
     (xx, xy, dx), (yx, yy, dy) = similarity.tolist()
-    return np.asarray(points @ np.array([[xx, yx, 0], [xy, yy, 0], [0, 0, math.hypot(xx, yx)]]) + (dx, dy, 0))
+    rows = [[xx, xy, 0, dx], [yx, yy, 0, dy], [0, 0, math.hypot(xx, yx), 0]]
+    return transform(np.array(rows) if points.shape[-1] == 3 else similarity, points)
 
 
 def cut(
@@ -62,16 +68,32 @@ def cut(
     size: int,
     border: int = cv2.BORDER_REPLICATE,
     interpolation: int = cv2.INTER_LINEAR,
+    *,
+    quick: bool = False,
 ) -> Image:
-    """The crop, supersampled where it shrinks the picture enough to alias. Its cost does not grow with the picture."""
-    if zoom_of(crop_from_image) > 0.6:
+    """The crop, supersampled where it shrinks the picture enough to alias. Its cost does not grow with the picture.
+
+    A `quick` one takes its samples from the nearest pixels, where those are small beside its own.
+    """
+    if (zoom := zoom_of(crop_from_image)) > 0.6:
         return cv2.warpAffine(image, crop_from_image, (size, size), flags=interpolation, borderMode=border)
-    large = cv2.warpAffine(image, chain(resizing(2), crop_from_image), (2 * size, 2 * size), borderMode=border)
+    flags = cv2.INTER_NEAREST if quick and zoom < 0.45 else cv2.INTER_LINEAR
+    large = cv2.warpAffine(image, chain(resizing(2), crop_from_image), (2 * size,) * 2, flags=flags, borderMode=border)
     return cv2.resize(large, (size, size), interpolation=cv2.INTER_AREA)
 
 
 def part_under(image: Image, image_from_square: Floats, size: int) -> tuple[Image, Floats]:
     """A view of the rectangle that a square of this size falls in, which may be empty, and the map into that view."""
-    corners = np.array([[0, 0, 1], [size, 0, 1], [0, size, 1], [size, size, 1]]) @ image_from_square.T
-    (left, top), (right, bottom) = np.clip([corners.min(0), corners.max(0) + 1], 0, image.shape[1::-1]).astype(int)
+    (left, right), (top, bottom) = extent(image_from_square, size, size, image.shape)
     return image[top:bottom, left:right], shifting(-left, -top)
+
+
+def extent(image_from_box: Floats, width: float, height: float, shape: tuple[int, ...]) -> list[tuple[int, int]]:
+    """The first and one past the last column, and then row, that a box falls in, in a picture of this shape."""
+    return [
+        (
+            int(min(max(at + min(across * width, 0) + min(down * height, 0), 0), limit)),
+            int(min(max(at + max(across * width, 0) + max(down * height, 0) + 1, 0), limit)),
+        )
+        for (across, down, at), limit in zip(image_from_box.tolist(), shape[1::-1], strict=True)
+    ]

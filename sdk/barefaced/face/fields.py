@@ -26,20 +26,22 @@ def _disc(radius: int) -> Image:
 
 def ramp(values: Floats, zero_at: float, one_at: float) -> Floats:
     """0 to 1 as the values go from one level to the other."""
-    out = np.empty(values.shape, np.float32)
-    _ramp(
-        np.asarray(values, np.float32, "C").ravel(),
-        np.float32(zero_at),
-        np.float32(1 / (one_at - zero_at)),
-        out.ravel(),
-    )
+    out = np.array(values, np.float32, order="C")
+    _ramp(out.ravel(), float(zero_at), float(one_at))
     return out
 
 
 @compiled
-def _ramp(values: Floats, zero_at: np.float32, slope: np.float32, out: Floats) -> None:
-    for i in range(len(out)):
-        out[i] = min(max((values[i] - zero_at) * slope, np.float32(0)), np.float32(1))
+def _ramp(values: Floats, zero_at: float, one_at: float) -> None:
+    for i in range(len(values)):
+        values[i] = rise(values[i], zero_at, one_at)
+
+
+@compiled
+def rise(value: float, zero_at: float, one_at: float) -> np.float32:
+    """`ramp`, for one value in a compiled loop."""
+    share = (np.float32(value) - np.float32(zero_at)) * np.float32(1 / (one_at - zero_at))
+    return min(max(share, np.float32(0)), np.float32(1))
 
 
 def times(values: Floats, weights: Floats) -> Floats:

@@ -28,6 +28,13 @@ def rotation_from_angles(yaw: float, pitch: float, roll: float) -> Floats:
     return np.asarray(tilt @ turn @ nod)
 
 
+def transform(affine: Floats, points: Floats) -> Floats:
+    """Maps (..., 2) points by a (2, 3) matrix, or (..., 3) points by a (3, 4) one."""
+    listed = np.asarray(points, float).reshape(1, -1, points.shape[-1])
+    # Several times faster than broadcasting over so short an axis.
+    return np.asarray(cv2.transform(listed, affine) if points.size else listed).reshape(points.shape)
+
+
 @dataclass(frozen=True, eq=False)
 class Pose:
     rotation: Floats
@@ -40,21 +47,21 @@ class Pose:
     def from_matrix(cls, image_from_head: Floats) -> Self:
         """The nearest pose to a (2, 4) affine camera."""
         left, stretch, right = np.linalg.svd(image_from_head[:, :3] * _FLIP[:2, None], full_matrices=False)
-        x, y = left @ right
-        z = x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]
-        return cls(np.array([x, y, z], float), image_from_head[:, 3].astype(float), float(stretch.mean()))
+        x, y = (left @ right).tolist()
+        z = [x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0]]
+        return cls(np.array([x, y, z]), image_from_head[:, 3].astype(float), sum(stretch.tolist()) / 2)
 
     @classmethod
     def from_points(cls, head_mm: Floats, image_px: Floats, weights: Floats) -> Self:
         """The pose that best carries (n, 3) head points onto (n, 3) image points (weighted Procrustes)."""
-        weights = weights / weights.sum()
-        head_centre, image_centre = weights @ head_mm, weights @ image_px
-        head, image = head_mm - head_centre, (image_px - image_centre) * _FLIP
-        left, stretch, right = np.linalg.svd((image.T * weights) @ head)
-        handed = np.array([1, 1, np.sign(np.linalg.det(left @ right))])
-        rotation = (left * handed) @ right
-        scale = float(stretch @ handed / (weights @ (head**2).sum(1)))
-        return cls(rotation, (image_centre - scale * _FLIP * (rotation @ head_centre))[:2], scale)
+        points = np.vstack([head_mm.T, image_px.T])
+        centres = points @ weights / weights.sum()
+        points = points - centres[:, None]
+        moments = (points * weights) @ points[:3].T
+        stretch, left, right = cv2.SVDecomp(moments[3:] * _FLIP[:, None])
+        handed = np.array([1, 1, math.copysign(1, cv2.determinant(left @ right))])
+        rotation, scale = (left * handed) @ right, (handed @ stretch).item() / float(moments[:3].trace())
+        return cls(rotation, (centres[3:] - scale * _FLIP * (rotation @ centres[:3]))[:2], scale)
 
     @cached_property
     def angles(self) -> tuple[float, float, float]:
@@ -65,18 +72,24 @@ class Pose:
     @cached_property
     def matrix(self) -> Floats:
         """(3, 4): image from head."""
-        matrix = np.zeros((3, 4))
-        matrix[:, :3] = self.rotation * (self.px_per_mm * _FLIP[:, None])
-        matrix[:2, 3] = self.origin_px
-        return matrix
+        (right, up, back), (x, y), zoom = self.rotation.tolist(), self.origin_px.tolist(), self.px_per_mm
+        return np.multiply([[*right, x / zoom], [*up, -y / zoom], [*back, 0]], [[zoom], [-zoom], [-zoom]])
+
+    @cached_property
+    def inverse(self) -> Floats:
+        """(3, 4): head from image."""
+        (x, y), zoom = self.origin_px.tolist(), self.px_per_mm
+        return np.array([[a, -b, -c, b * y - a * x] for a, b, c in (self.rotation.T / zoom).tolist()])
 
     def project(self, head_mm: Floats) -> Floats:
-        matrix = self.matrix
-        return np.asarray(head_mm @ matrix[:, :3].T + matrix[:, 3])
+        return transform(self.matrix, head_mm)
 
     def unproject(self, image_px: Floats) -> Floats:
-        matrix = self.matrix
-        return np.asarray((image_px - matrix[:, 3]) @ matrix[:, :3] / self.px_per_mm**2)
+        return transform(self.inverse, image_px)
+
+    def pixel_of(self, x: float, y: float, z: float) -> Floats:
+        """Where one point of the head is in the picture."""
+        return np.array([a * x + b * y + c * z + at for a, b, c, at in self.matrix[:2].tolist()])
 
     def moved(self, similarity: Floats) -> "Pose":
         """The same head in a picture that a (2, 3) turn, zoom and shift made from this one."""
@@ -89,22 +102,16 @@ class Pose:
 
     def nudged(self, step: Floats) -> "Pose":
         """Moved by a step, as `step_to` gives it."""
+        (x, y), (right, up, zoom), scale = self.origin_px.tolist(), step[3:].tolist(), self.px_per_mm
         rotation = cv2.Rodrigues(step[:3] / LEVER_MM)[0] @ self.rotation
-        origin = self.origin_px + step[3:5] * self.px_per_mm * _FLIP[:2]
-        return Pose(rotation, origin, self.px_per_mm * math.exp(step[5] / LEVER_MM))
+        return Pose(rotation, np.array([x + right * scale, y - up * scale]), scale * math.exp(zoom / LEVER_MM))
 
     def step_to(self, other: "Pose") -> Floats:
         """Turns about the camera's right, up and backward axes, shifts right and up, and a zoom.
 
         All six are in millimetres: turns and zoom as the distance that they move a point `LEVER_MM` from the origin.
         """
-        turn = cv2.Rodrigues(other.rotation @ self.rotation.T)[0].ravel() * LEVER_MM
-        shift = (other.origin_px - self.origin_px) * _FLIP[:2] / self.px_per_mm
-        return np.array([*turn, *shift, math.log(other.px_per_mm / self.px_per_mm) * LEVER_MM])
-
-
-def motions(points_mm: Floats) -> Floats:
-    """(..., 2, 6): how each part of a step moves (..., 3) points, given from the origin along the image's axes."""
-    x, y, z = np.moveaxis(points_mm, -1, 0) / LEVER_MM
-    zero, one = np.zeros_like(x), np.ones_like(x)
-    return np.moveaxis(np.array([[zero, -z, y, one, zero, x], [-z, zero, -x, zero, -one, y]]), (0, 1), (-2, -1))
+        turn = cv2.Rodrigues(other.rotation @ self.rotation.T)[0].ravel().tolist()
+        (right, down), scale = (other.origin_px - self.origin_px).tolist(), self.px_per_mm
+        zoom = math.log(other.px_per_mm / scale)
+        return np.array([*(LEVER_MM * part for part in turn), right / scale, -down / scale, LEVER_MM * zoom])

@@ -42,16 +42,17 @@ def _fill(points: Floats, triangles: Integers, values: Floats, picture: Floats, 
     for t in range(len(triangles)):
         a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
         ax, ay, bx, by, cx, cy = points[a, 0], points[a, 1], points[b, 0], points[b, 1], points[c, 0], points[c, 1]
-        area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay)
-        if abs(area) < 1e-9:
-            continue
         left, right = max(int(np.ceil(min(ax, bx, cx))), 0), min(int(np.floor(max(ax, bx, cx))), width - 1)
         top, bottom = max(int(np.ceil(min(ay, by, cy))), 0), min(int(np.floor(max(ay, by, cy))), height - 1)
+        area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay)
+        if left > right or top > bottom or abs(area) < 1e-9:
+            continue
+        scale = np.float32(1) / area
         for y in range(top, bottom + 1):
             for x in range(left, right + 1):
-                v = ((x - ax) * (cy - ay) - (cx - ax) * (y - ay)) / area
-                w = ((bx - ax) * (y - ay) - (x - ax) * (by - ay)) / area
-                u = 1 - v - w
+                dx, dy = np.float32(x) - ax, np.float32(y) - ay
+                v, w = (dx * (cy - ay) - (cx - ax) * dy) * scale, ((bx - ax) * dy - dx * (by - ay)) * scale
+                u = np.float32(1) - v - w
                 if min(u, v, w) < -1e-5:
                     continue
                 z = u * points[a, 2] + v * points[b, 2] + w * points[c, 2]

@@ -22,7 +22,7 @@ from barefaced.face.warping import warp_and_blend
 STEP = 2
 GRID = MAP_SIZE // STEP + 1
 GRID_FROM_MAP = np.eye(2, 3) / STEP
-_HAIR_MM = np.array([0.0, 20.0, -80.0])  # Whatever lies outside the head is taken to be as far away as this point.
+_HAIR_MM = np.array([0.0, 20, -80, 1])  # Whatever lies outside the head is taken to be as far away as this point.
 _REACH = 4  # Nodes, to each side, that a landmark pulls.
 
 
@@ -45,19 +45,19 @@ class Reposing:
         """In the grid's own image space, as `depth` is."""
         vertices = self.pose.project(head)
         _, depth = rasterise(vertices, head_prior().triangles, vertices[:, :0], (GRID, GRID))
-        self.silhouette = (depth < FAR).astype(np.float32)
-        self.depth = blur(np.where(depth < FAR, depth, np.float32(self.pose.project(_HAIR_MM)[2])), 1.2)
-        self._anchors = landmarks[_anchors()] / STEP
+        outside = depth >= FAR
+        depth[outside] = self.pose.matrix[2] @ _HAIR_MM
+        self.silhouette, self.depth = (~outside).astype(np.float32), blur(depth, 1.2)
+        self._anchors = landmarks.take(_anchors(), 0) / STEP
         self._anchors[:, 2] = sample(self.depth, self._anchors)
 
     def sources(self, views: Sequence[View]) -> Floats:
         """(views, 2, GRID, GRID): the x and y, in each view, of what each node shows."""
-        cameras, target = np.array([view.pose.matrix[:2] for view in views]), self.pose.matrix
-        linear = cameras[..., :3] @ target[:, :3].T / self.pose.px_per_mm**2
-        rigid = np.dstack([linear, cameras[..., 3] - linear @ target[:, 3]]).reshape(-1, 4)
-        wanted = np.hstack([view.landmarks[_anchors(), :2] for view in views])
-        misses = wanted - self._anchors @ rigid[:, :3].T - rigid[:, 3]
-        return _sources(rigid, self.depth, self._anchors, misses).reshape(len(views), 2, GRID, GRID)
+        cameras, wanted = (
+            np.array([view.pose.matrix for view in views]),
+            np.array([view.landmarks for view in views], float),
+        )
+        return _sources(cameras, self.pose.inverse, self.depth, self._anchors, wanted, _anchors())
 
 
 def preview(views: Sequence[View], sources: Floats, shares: Floats) -> Image:
@@ -69,21 +69,35 @@ def preview(views: Sequence[View], sources: Floats, shares: Floats) -> Image:
 
 
 @compiled
-def _sources(rigid: Floats, depth: Floats, anchors: Floats, misses: Floats) -> Floats:
-    count = len(rigid)
-    pulls, total = np.zeros((GRID, GRID, count)), np.full((GRID, GRID), 0.015)
+def _sources(
+    cameras: Floats, head_from_grid: Floats, depth: Floats, anchors: Floats, landmarks: Floats, anchored: Integers
+) -> Floats:
+    count = 2 * len(cameras)
+    rigid, miss = np.zeros((count, 4), np.float32), np.zeros(count, np.float32)
+    for k in range(count):
+        rigid[k, 3] = cameras[k // 2, k % 2, 3]
+        for axis in range(3):
+            for term in range(4):
+                rigid[k, term] += cameras[k // 2, k % 2, axis] * head_from_grid[axis, term]
+    pulls, total = np.zeros((GRID, GRID, count), np.float32), np.full((GRID, GRID), 0.015, np.float32)
     for a in range(len(anchors)):
-        ax, ay = anchors[a, 0], anchors[a, 1]
+        ax, ay, az = anchors[a, 0], anchors[a, 1], anchors[a, 2]
+        for k in range(count):
+            moved = rigid[k, 0] * ax + rigid[k, 1] * ay + rigid[k, 2] * az + rigid[k, 3]
+            miss[k] = landmarks[k // 2, anchored[a], k % 2] - moved
         for y in range(max(int(ay) - _REACH + 1, 0), min(int(ay) + _REACH + 1, GRID)):
             for x in range(max(int(ax) - _REACH + 1, 0), min(int(ax) + _REACH + 1, GRID)):
-                weight = max(1 - ((x - ax) ** 2 + (y - ay) ** 2) / _REACH**2, 0) ** 6
-                total[y, x] += weight
-                for k in range(count):
-                    pulls[y, x, k] += weight * misses[a, k]
-    out = np.empty((count, GRID, GRID), np.float32)
+                nearness = 1 - ((x - ax) ** 2 + (y - ay) ** 2) / _REACH**2
+                if nearness > 0.15:
+                    weight = np.float32((nearness * nearness * nearness) ** 2)
+                    total[y, x] += weight
+                    for k in range(count):
+                        pulls[y, x, k] += weight * miss[k]
+    out, shares = np.empty((count, GRID, GRID), np.float32), np.float32(1) / total
     for k in range(count):
         across, down, deep, shift = rigid[k]
         for y in range(GRID):
+            start = down * np.float32(y) + shift
             for x in range(GRID):
-                out[k, y, x] = across * x + down * y + deep * depth[y, x] + shift + pulls[y, x, k] / total[y, x]
-    return out
+                out[k, y, x] = start + across * np.float32(x) + deep * depth[y, x] + pulls[y, x, k] * shares[y, x]
+    return out.reshape(len(cameras), 2, GRID, GRID)

@@ -1,17 +1,19 @@
 """Warps and blends several BGRA pictures at once, by grids of source positions.
 
-It works a row at a time, in loops without branches, so that they vectorise. That is four times as fast as resizing
-each grid and remapping by it, and it touches only the pixels that are asked for.
+It works a row at a time, in whole numbers and in loops without branches, so that they vectorise. That is several times
+as fast as resizing each grid and remapping by it, and it touches only the pixels that are asked for.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
+from numpy import uint32
 
 from barefaced.face.arrays import Floats, Image, Integers
-from barefaced.face.compiled import compiled
+from barefaced.face.compiled import compiled, compiled_unlocked
 
-MOST_PICTURES = 6
+_MOST_PICTURES = 4
+_EVEN, _ODD, _HALVES = uint32(0x00FF00FF), uint32(0xFF00FF00), uint32(0x00800080)
 
 
 def warp_and_blend(
@@ -22,22 +24,31 @@ def warp_and_blend(
     `spans` is, for each band between two rows of the grid, the first cell to draw and the one after the last.
     """
     if spans is None:
-        spans = np.tile([0, grids.shape[3] - 1], (grids.shape[2] - 1, 1))
+        spans = np.array([(0, grids.shape[3] - 1)]).repeat(grids.shape[2] - 1, 0)
     # The compiled loop takes a tuple of one length, so that it is compiled once; the spare places repeat a picture.
-    packed = tuple(pack(pictures[min(k, len(pictures) - 1)]) for k in range(MOST_PICTURES))
-    grids = np.ascontiguousarray(grids, np.float32)
-    _warp(packed, grids, shares.astype(np.float32), step, spans.astype(np.int64), pack(out))
+    packed = [pack(picture) for picture in pictures]
+    packed += packed[-1:] * (_MOST_PICTURES - len(packed))
+    _warp(tuple(packed), np.ascontiguousarray(grids, np.float32), shares, step, spans, pack(out))
     return out
 
 
 def pack(picture: Image) -> Integers:
     """A BGRA picture as one number for each pixel, sharing its memory."""
-    return picture.view(np.uint32).reshape(picture.shape[:2])
+    return picture.view(uint32).reshape(picture.shape[:2])
+
+
+@compiled
+def channel_of(pixel: uint32, shift: int) -> np.float32:
+    return np.float32(np.int32((pixel >> shift) & 255))
 
 
 @compiled
 def stretch(nodes: Floats, step: int, out: Floats) -> None:
     """Linear interpolation along one row of a grid."""
+    if step == 2:  # The small maps' step, at which the loop below would be all overhead.
+        for cell in range(len(nodes) - 1):
+            out[2 * cell], out[2 * cell + 1] = nodes[cell], (nodes[cell] + nodes[cell + 1]) * np.float32(0.5)
+        return
     for cell in range(len(nodes) - 1):
         value, slope = nodes[cell], (nodes[cell + 1] - nodes[cell]) / np.float32(step)
         start = np.uint64(cell * step)
@@ -46,40 +57,52 @@ def stretch(nodes: Floats, step: int, out: Floats) -> None:
             value += slope
 
 
-@compiled
-def _warp(pictures: tuple[Image, ...], grids: Floats, shares: Floats, step: int, spans: Integers, out: Image) -> None:
-    count, width = len(shares), (grids.shape[3] - 1) * step
-    edges = np.empty((count, 2, 2, width), np.float32)
-    sums, fractions = np.empty((4, width), np.float32), np.empty((2, width), np.float32)
-    places, corners = np.empty(width, np.uint32), np.empty((4, width), np.uint32)
+@compiled_unlocked
+def _warp(pictures: tuple[Image, ...], grids: Floats, shares: Floats, step: int, spans: Integers, out: Image) -> int:
+    width, fetched = (grids.shape[3] - 1) * step, 0
+    edges, fractions = np.empty((2, 2, width), np.float32), np.empty((2, width), uint32)
+    places, corners = np.empty(width, uint32), np.empty((4, width), uint32)
     for band in range(len(spans)):
         first, last = spans[band]
-        length = min(last * step, out.shape[1]) - first * step
-        if length <= 0:
-            continue
-        for k in range(count):
+        length, blended = min(last * step, out.shape[1]) - first * step, 0.0
+        for k in range(len(shares) if length > 0 else 0):
+            picture, nodes = pictures[k], grids[k, :, band : band + 2, first : last + 1]
+            fetched += _fetch(picture, nodes)
             for axis in range(2):
                 for edge in range(2):
-                    stretch(grids[k, axis, band + edge, first : last + 1], step, edges[k, axis, edge])
-        for y in range(band * step, min((band + 1) * step, len(out))):
-            sums[:, :length] = 0.5
-            for k in range(count):
-                _locate(edges[k], np.float32(y / step - band), pictures[k].shape, places[:length], fractions)
-                _gather(pictures[k].ravel(), pictures[k].shape[1], places[:length], corners)
-                for channel in range(4):
-                    _add(corners, fractions, 8 * channel, shares[k], sums[channel, :length])
-            _pack(sums, out[y, first * step : first * step + length])
+                    stretch(grids[k, axis, band + edge, first : last + 1], step, edges[axis, edge])
+            blended += shares[k]
+            share = uint32(256 * shares[k] / blended + 0.5)
+            for y in range(band * step, min((band + 1) * step, len(out))):
+                _locate(edges, np.float32(y / step - band), picture.shape, places[:length], fractions)
+                _gather(picture.ravel(), picture.shape[1], places[:length], corners)
+                _add(corners, fractions, share, out[y, first * step : first * step + length])
+    return fetched
 
 
 @compiled
-def _locate(edges: Floats, down: np.float32, shape: tuple[int, int], places: Integers, fractions: Floats) -> None:
+def _fetch(picture: Integers, nodes: Floats) -> int:
+    """Reads a pixel from each cache line under a band, so that memory is waited for once and not line by line.
+
+    Their sum is returned only so that the compiler keeps the reads.
+    """
+    total, (height, width) = 0, picture.shape
+    for cell in range(0, nodes.shape[2], 2):
+        x = min(max(int(nodes[0, 0, cell]), 0), width - 1)
+        for y in range(max(int(nodes[1, 0, cell]), 0), min(int(nodes[1, 1, cell]), height - 2) + 2):
+            total += picture[y, x]
+    return total
+
+
+@compiled
+def _locate(edges: Floats, down: np.float32, shape: tuple[int, int], places: Integers, fractions: Integers) -> None:
     zero, right, bottom = np.float32(0), np.float32(shape[1] - 1.01), np.float32(shape[0] - 1.01)
-    x0, x1, y0, y1, across, along = edges[0, 0], edges[0, 1], edges[1, 0], edges[1, 1], fractions[0], fractions[1]
+    x0, x1, y0, y1, fine = edges[0, 0], edges[0, 1], edges[1, 0], edges[1, 1], np.float32(256)
     for i in range(len(places)):
-        x = min(max(x0[i] + down * (x1[i] - x0[i]), zero), right)
-        y = min(max(y0[i] + down * (y1[i] - y0[i]), zero), bottom)
-        across[i], along[i] = x - np.floor(x), y - np.floor(y)
-        places[i] = np.int32(y) * np.int32(shape[1]) + np.int32(x)
+        x = np.int32(fine * min(max(x0[i] + down * (x1[i] - x0[i]), zero), right))
+        y = np.int32(fine * min(max(y0[i] + down * (y1[i] - y0[i]), zero), bottom))
+        fractions[0, i], fractions[1, i] = x & 255, y & 255
+        places[i] = np.int32(y >> 8) * np.int32(shape[1]) + np.int32(x >> 8)
 
 
 @compiled
@@ -92,22 +115,17 @@ def _gather(pixels: Integers, width: int, places: Integers, corners: Integers) -
 
 
 @compiled
-def channel_of(pixel: np.uint32, shift: int) -> np.float32:
-    return np.float32(np.int32((pixel >> shift) & 255))
-
-
-@compiled
-def _add(corners: Integers, fractions: Floats, shift: int, share: np.float32, sums: Floats) -> None:
-    p, q, r, s, across, along = corners[0], corners[1], corners[2], corners[3], fractions[0], fractions[1]
-    for i in range(len(sums)):
-        above, below = channel_of(p[i], shift), channel_of(r[i], shift)
-        above += across[i] * (channel_of(q[i], shift) - above)
-        below += across[i] * (channel_of(s[i], shift) - below)
-        sums[i] += share * (above + along[i] * (below - above))
-
-
-@compiled
-def _pack(sums: Floats, out: Integers) -> None:
-    b, g, r, a = sums[0], sums[1], sums[2], sums[3]
+def _add(corners: Integers, fractions: Integers, share: uint32, out: Integers) -> None:
     for i in range(len(out)):
-        out[i] = np.int32(b[i]) | np.int32(g[i]) << 8 | np.int32(r[i]) << 16 | np.int32(a[i]) << 24
+        above = _mix(corners[0, i], corners[1, i], fractions[0, i])
+        below = _mix(corners[2, i], corners[3, i], fractions[0, i])
+        out[i] = _mix(out[i], _mix(above, below, fractions[1, i]), share)
+
+
+@compiled
+def _mix(old: uint32, new: uint32, share: uint32) -> uint32:
+    """`share` is in 256ths. Each product holds two channels. Without the casts, Numba would widen it all to 64 bits."""
+    kept = uint32(256 - share)
+    even = uint32(uint32(uint32(old & _EVEN) * kept) + uint32(uint32(new & _EVEN) * share) + _HALVES)
+    odd = uint32(uint32(uint32(old >> 8 & _EVEN) * kept) + uint32(uint32(new >> 8 & _EVEN) * share) + _HALVES)
+    return uint32(uint32(even >> 8 & _EVEN) | uint32(odd & _ODD))

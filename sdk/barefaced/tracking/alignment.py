@@ -1,21 +1,20 @@
 """Measures a worn head's pose by laying the references over what is still visible of it."""
 
+import math
+
 import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
 from barefaced.face.compiled import compiled
-from barefaced.face.fields import blur, grow, ramp, spread
-from barefaced.face.pose import motions
+from barefaced.face.fields import blur, grow, ramp, rise, spread
 from barefaced.face.reposing import GRID, STEP, Reposing
 from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
 from barefaced.tracking.evidence import Evidence
+from barefaced.tracking.fitting import fill_motion
 
 _HAIR, _JAW, _LIPS = 0.17, 0.3, 0.3  # What each counts for, beside the cheeks and nose.
-_NODES = np.arange(GRID, dtype=np.float32)
-# How a step moves a point is linear in the point: these are the terms in 1, x, y and z.
-_MOTIONS = np.concatenate([motions(np.zeros((1, 3))), motions(np.eye(3)) - motions(np.zeros((1, 3)))])
 
 
 class Aligner:
@@ -33,14 +32,8 @@ class Aligner:
         `fine` is the size, in the map's pixels, of the detail that is compared.
         """
         grey, alpha = cv2.cvtColor(guess, cv2.COLOR_BGRA2GRAY).astype(np.float32), guess[..., 3] * np.float32(1 / 255)
-        pose = reposing.pose
-        points = np.stack(
-            np.broadcast_arrays(_NODES - pose.origin_px[0], _NODES[:, None] - pose.origin_px[1], reposing.depth),
-            dtype=np.float32,
-        ) / np.float32(pose.px_per_mm)
-        head = (pose.matrix[:, :3].T / pose.px_per_mm).astype(np.float32) @ points.reshape(3, -1)
-        steady = _steadiness(head.reshape(3, GRID, GRID), reposing.silhouette)
-        weights = cv2.resize(steady[:-1, :-1], (MAP_SIZE, MAP_SIZE)) * self._visible * grow(alpha, 2)
+        steady = _steadiness(reposing.pose.inverse, reposing.depth, reposing.silhouette, grow(reposing.silhouette, 2))
+        weights = cv2.resize(steady, (MAP_SIZE, MAP_SIZE)) * self._visible * grow(alpha, 2)
 
         both = weights * alpha * self._person
         gain = np.float32((np.vdot(both, self._live) + 1) / (np.vdot(both, grey) + 1))
@@ -49,8 +42,11 @@ class Aligner:
         usual = local[::2, ::2][weights[::2, ::2] > 0.05]
         if len(usual) < 15:
             return Evidence.none(), 0.0
-        robust = weights / (local + np.float32(np.median(usual) + 1e-3))
-        information, pull = _normal_equations(seen, expected, robust, points, _MOTIONS * pose.px_per_mm * STEP)
+        pose, robust = (
+            reposing.pose,
+            weights / (local + np.float32(np.partition(usual, len(usual) // 2)[len(usual) // 2] + 1e-3)),
+        )
+        information, pull = _normal_equations(seen, expected, robust, reposing.depth, pose.origin_px, pose.px_per_mm)
         # With the robust weights, so that a hand over part of the face does not hide the likeness of the rest.
         energies = np.vdot(robust * seen, seen) * np.vdot(robust * expected, expected)
         likeness = np.vdot(robust * seen, expected) / np.sqrt(energies + 1e-9)
@@ -65,31 +61,38 @@ class Aligner:
         return [detail / np.sqrt(blur(detail**2 * self._visible, 3) + 0.05**2) for detail in details]
 
 
-def _steadiness(head_mm: Floats, silhouette: Floats) -> Floats:
-    """How well each place shows where the skull is: not the neck at all, and hair, lips and jaw only somewhat."""
-    x, y, z = head_mm
-    face = np.maximum(grow(silhouette, 2) * (y > -70), silhouette * (z > -190 - 1.5 * y))
-    steady = np.where(y > 25, _HAIR * ramp(np.hypot(x, y), 165, 135), face)
-    steady *= 1 - (1 - _JAW) * ramp(y, -62, -80)
-    return np.asarray(steady * (1 - (1 - _LIPS) * ramp(np.hypot(x / 40, (y + 72) / 18), 1.1, 0.8)))
+@compiled
+def _steadiness(head_from_grid: Floats, depth: Floats, silhouette: Floats, widened: Floats) -> Floats:
+    """How well each node shows where the skull is: not the neck at all, and hair, lips and jaw only somewhat."""
+    steady, (across, up, out) = np.empty((GRID - 1, GRID - 1), np.float32), head_from_grid
+    for row in range(GRID - 1):
+        for column in range(GRID - 1):
+            x = across[0] * column + across[1] * row + across[2] * depth[row, column] + across[3]
+            y = up[0] * column + up[1] * row + up[2] * depth[row, column] + up[3]
+            z = out[0] * column + out[1] * row + out[2] * depth[row, column] + out[3]
+            face = max(widened[row, column] * (y > -70), silhouette[row, column] * (z > -190 - 1.5 * y))
+            share = _HAIR * rise(math.sqrt(x * x + y * y), 165, 135) if y > 25 else face
+            lips = rise(math.sqrt((x / 40) ** 2 + ((y + 72) / 18) ** 2), 1.1, 0.8)
+            steady[row, column] = share * (1 - (1 - _JAW) * rise(y, -62, -80)) * (1 - (1 - _LIPS) * lips)
+    return steady
 
 
 @compiled
 def _normal_equations(
-    seen: Floats, expected: Floats, weights: Floats, points: Floats, terms: Floats
+    seen: Floats, expected: Floats, weights: Floats, depth: Floats, origin: Floats, scale: float
 ) -> tuple[Floats, Floats]:
-    information, pull, row = np.zeros((6, 6)), np.zeros(6), np.zeros(6)
+    """The origin and the scale are the pose's, in the nodes of `depth`."""
+    information, pull, row, terms = np.zeros((6, 6)), np.zeros(6), np.zeros(6), np.zeros((2, 6))
     for y in range(1, MAP_SIZE - 1):
         for x in range(1, MAP_SIZE - 1):
             if weights[y, x] < 0.05:
                 continue
             across = (seen[y, x + 1] - seen[y, x - 1] + expected[y, x + 1] - expected[y, x - 1]) / 4
             down = (seen[y + 1, x] - seen[y - 1, x] + expected[y + 1, x] - expected[y - 1, x]) / 4
+            u, v = x // STEP, y // STEP
+            fill_motion((u - origin[0]) / scale, (v - origin[1]) / scale, depth[v, u] / scale, terms)
             for i in range(6):
-                row[i] = across * terms[0, 0, i] + down * terms[0, 1, i]
-                for axis in range(3):
-                    slope = across * terms[axis + 1, 0, i] + down * terms[axis + 1, 1, i]
-                    row[i] += points[axis, y // STEP, x // STEP] * slope
+                row[i] = (across * terms[0, i] + down * terms[1, i]) * scale * STEP
             for i in range(6):
                 pull[i] += weights[y, x] * row[i] * (expected[y, x] - seen[y, x])
                 for j in range(6):

@@ -7,6 +7,7 @@ Markers are one more sight of the headset, with a seat of their own.
 
 import copy
 
+import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats
@@ -22,6 +23,7 @@ _WANDER_MM, _WANDER_S = 1.2, 0.5  # The part of the network's error that changes
 _JITTER_MM = np.array([1.1, 0.9, 0.7, 0.7, 0.7, 0.55])
 _USUAL_ERROR_MM = 3.0
 _AGILITY_MM_PER_S = 90.0
+_SAME, _POSE_TERMS = np.eye(6), np.eye(6, _STATES)
 
 
 class PoseFilter:
@@ -33,7 +35,7 @@ class PoseFilter:
         self._covariance = np.diag(np.r_[np.full(6, 30.0), _SEAT_MM, np.full(6, _WANDER_MM), _MARKER_SEAT_MM] ** 2)
 
     def advance(self, motion: Evidence, elapsed_s: float) -> None:
-        spread = np.linalg.inv(motion.information + np.eye(6) / (_AGILITY_MM_PER_S * elapsed_s + 0.5) ** 2)
+        spread = cv2.invert(motion.information + _SAME / (_AGILITY_MM_PER_S * elapsed_s + 0.5) ** 2)[1]
         step = spread @ motion.pull
         self.pose = self.pose.nudged(step)
         kept, added = np.ones(_STATES), np.zeros(_STATES)
@@ -44,7 +46,8 @@ class PoseFilter:
         added[_MARKER_SEAT] = added[_SEAT] / 4
         added[_WANDER] = _WANDER_MM**2 * (1 - kept[_WANDER] ** 2)
         self._offsets *= kept
-        self._covariance = self._covariance * np.outer(kept, kept) + np.diag(added)
+        self._covariance = self._covariance * kept * kept[:, None]
+        self._covariance.flat[:: _STATES + 1] += added
         self._covariance[_POSE, _POSE] += spread
 
     def headset_pose(self) -> Pose:
@@ -53,31 +56,33 @@ class PoseFilter:
 
     def see_headset(self, pose: Pose, error_mm: float) -> None:
         noise = _JITTER_MM * max(error_mm / _USUAL_ERROR_MM, 1) ** 2
-        self._update(Evidence.of_step(self.headset_pose().step_to(pose), noise), self._terms(_SEAT))
+        self._see(_SEAT, pose, noise)
 
     def see_markers(self, pose: Pose, error_mm: Floats) -> None:
-        terms = self._terms(_MARKER_SEAT)
-        step = self.pose.nudged(terms @ self._offsets).step_to(pose)
-        self._update(Evidence.of_step(step, error_mm + 0.1), terms)
+        self._see(_MARKER_SEAT, pose, error_mm + 0.1)
 
     def after_seeing(self, evidence: Evidence, tried: Pose) -> "PoseFilter":
         """A copy that has taken in evidence about the head, weighed at any pose. So a search counts each pixel once."""
         other = copy.copy(self)
         other._offsets, other._covariance = self._offsets.copy(), self._covariance.copy()
         pull = evidence.pull + evidence.information @ self.pose.step_to(tried)
-        other._update(Evidence(evidence.information, pull), np.eye(6, _STATES))
+        other._update(Evidence(evidence.information, pull), _POSE_TERMS)
         return other
 
+    def _see(self, seat: slice, pose: Pose, error_mm: Floats) -> None:
+        terms = self._terms(seat)
+        self._update(Evidence.of_step(self.pose.nudged(terms @ self._offsets).step_to(pose), error_mm), terms)
+
     def _terms(self, seat: slice) -> Floats:
-        terms = np.eye(6, _STATES)
+        terms = _POSE_TERMS.copy()
         own = terms[:, seat]
         own[:3, :3], own[3:5, 3:6], own[5, 6] = self.pose.rotation, self.pose.rotation[:2], 1
-        terms[:, _WANDER] = np.eye(6) * (seat == _SEAT)
+        terms[:, _WANDER] = _SAME * (seat == _SEAT)
         return terms
 
     def _update(self, evidence: Evidence, terms: Floats) -> None:
         shared = self._covariance @ terms.T
-        gain = shared @ np.linalg.inv(np.eye(6) + evidence.information @ terms @ shared)
+        gain = shared @ cv2.invert(_SAME + evidence.information @ terms @ shared)[1]
         change = gain @ evidence.pull
         self._covariance -= gain @ evidence.information @ shared.T
         self._covariance = (self._covariance + self._covariance.T) / 2

@@ -3,12 +3,13 @@
 tools/train_wearer.py trains it on made-up headsets, so it knows no model of headset in particular.
 """
 
+import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from barefaced.face.arrays import Floats, Image
+from barefaced.face.arrays import Floats, Image, Integers
 from barefaced.face.compiled import compiled
 from barefaced.face.crop import VIEW_MM, cut, invert, resizing, view_of
 from barefaced.face.head import WEIGHTS
@@ -42,7 +43,7 @@ class Look:
 
     @property
     def wears_headset(self) -> bool:
-        return self.sighting.worn > 0.5 and float(self.cover.headset.mean()) > _LEAST_HEADSET
+        return self.sighting.worn > 0.5 and cv2.mean(self.cover.headset)[0] > _LEAST_HEADSET
 
 
 class WearerNetwork:
@@ -56,8 +57,8 @@ class WearerNetwork:
     def look_at(self, picture: Image, crop: Floats) -> Look:
         """`picture` is a view, already cut out by `crop`."""
         maps, cells = self._run(picture)
-        headset, person, light, held = _unfold(_sigmoid(maps))
-        cover = Cover(_on_the_head(headset), person, np.minimum(light * 1.05, 1), held, picture, crop)
+        headset, person, light, held = _unfold(np.tanh(0.5 * maps))
+        cover = Cover(_on_the_head(headset), person, light, held, picture, crop)
         return Look(_sighting(cells, invert(crop)), cover)
 
     def search(self, image: Image, side: int) -> Sighting:
@@ -76,42 +77,61 @@ class WearerNetwork:
 
 @compiled
 def _unfold(maps: Floats) -> Floats:
-    """Each map comes as four channels of half its size."""
+    """Each map comes from -1 to 1, as four channels of half its size. Light has headroom, so that it can reach 1."""
     out = np.empty((4, MAP_SIZE, MAP_SIZE), np.float32)
     for k in range(4):
+        half, one = np.float32(0.525 if k == 2 else 0.5), np.float32(1)
         for y in range(MAP_SIZE):
             even, odd = maps[4 * k + 2 * (y % 2), y // 2], maps[4 * k + 2 * (y % 2) + 1, y // 2]
             for x in range(MAP_SIZE // 2):
-                out[k, y, 2 * x], out[k, y, 2 * x + 1] = even[x], odd[x]
+                out[k, y, 2 * x], out[k, y, 2 * x + 1] = min(half + half * even[x], one), min(half + half * odd[x], one)
     return out
 
 
 def _on_the_head(headset: Floats) -> Floats:
     """Without the specks, such as a collar's, that are joined to nothing at the height of the head."""
-    count, labels, boxes, _ = cv2.connectedComponentsWithStats((headset > 0.08).view(np.uint8))
-    stray = boxes[:, cv2.CC_STAT_TOP] > 0.62 * MAP_SIZE
-    stray |= boxes[:, cv2.CC_STAT_AREA] < 12
-    return np.where(np.take(stray, np.asarray(labels, int)), np.float32(0), headset) if count > 2 else headset
+    count, labels = cv2.connectedComponents((headset > 0.08).view(np.uint8))
+    _clear_strays(headset, labels, count)
+    return headset
 
 
-def _sigmoid(logits: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits))
+@compiled
+def _clear_strays(headset: Floats, labels: Integers, count: int) -> None:
+    if count <= 2:
+        return
+    areas, tops = np.zeros(count, np.int64), np.full(count, MAP_SIZE)
+    for y in range(MAP_SIZE):
+        for label in labels[y]:
+            if label:
+                areas[label], tops[label] = areas[label] + 1, min(tops[label], y)
+    for y in range(MAP_SIZE):
+        for x, label in enumerate(labels[y]):
+            if label and (areas[label] < 12 or tops[label] > 0.62 * MAP_SIZE):
+                headset[y, x] = 0
 
 
 def _sighting(cells: Floats, image_from_picture: Floats, favour_worn: bool = False) -> Sighting:
-    """Pools the votes of the cells around the strongest."""
-    heat = _sigmoid(cells[:2])
-    row, column = np.unravel_index((heat[1] if favour_worn else heat.sum(0)).argmax(), heat.shape[1:])
-    near = np.s_[max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3]
-    rows, columns = np.indices(heat.shape[1:])[:, *near]
-    bare, worn = heat[:, *near]
-    shares = (bare + worn + 1e-9) / (bare + worn + 1e-9).sum()
-    votes = (cells[2:, *near] * shares).sum((1, 2))
-    origin = _STRIDE * (votes[7:] + np.array([(columns * shares).sum(), (rows * shares).sum()])) + (_STRIDE - 1) / 2
-    pose = Pose.from_matrix(np.column_stack([_FRONTAL + 0.15 * votes[1:7].reshape(2, 3), origin]))
-    return Sighting(
-        pose.moved(image_from_picture),
-        presence=float(min((bare + worn).max(), 1)),
-        worn=float(worn.sum() / ((bare + worn).sum() + 1e-9)),
-        error_mm=float(np.exp(votes[0])) / max(pose.px_per_mm, 1e-3),
-    )
+    camera, presence, worn, error_px = _pool(cells, favour_worn)
+    pose = Pose.from_matrix(camera)
+    return Sighting(pose.moved(image_from_picture), presence, worn, error_px / max(pose.px_per_mm, 1e-3))
+
+
+@compiled
+def _pool(cells: Floats, favour_worn: bool) -> tuple[Floats, float, float, float]:
+    """The votes of the cells around the strongest: a (2, 4) camera, presence, the odds of a headset, and the error."""
+    bare, worn = 1 / (1 + np.exp(-cells[0])), 1 / (1 + np.exp(-cells[1]))
+    rows, columns = bare.shape
+    row, column = divmod(np.argmax(worn if favour_worn else bare + worn), columns)
+    votes, total, worn_total, presence = np.zeros(9), 0.0, 0.0, 0.0
+    for y in range(max(row - 2, 0), min(row + 3, rows)):
+        for x in range(max(column - 2, 0), min(column + 3, columns)):
+            share = bare[y, x] + worn[y, x] + 1e-9
+            for k in range(9):
+                votes[k] += share * (cells[2 + k, y, x] + (x if k == 7 else y if k == 8 else 0))
+            total, worn_total, presence = total + share, worn_total + worn[y, x], max(presence, share)
+    camera = np.empty((2, 4))
+    for axis in range(2):
+        for k in range(3):
+            camera[axis, k] = _FRONTAL[axis, k] + 0.15 * votes[1 + 3 * axis + k] / total
+        camera[axis, 3] = _STRIDE * votes[7 + axis] / total + (_STRIDE - 1) / 2
+    return camera, min(presence, 1.0), worn_total / total, math.exp(votes[0] / total)

@@ -21,13 +21,14 @@ class WeightFitter:
         rigid = np.concatenate([np.cross(np.eye(3)[:, None], neutral), np.eye(3)[:, None] + 0 * neutral, neutral[None]])
         rigid, shapes, trust = rigid.reshape(7, -1), shapes.reshape(len(shapes), -1), trust.ravel()
         shapes -= np.linalg.solve((rigid * trust) @ rigid.T, (rigid * trust) @ shapes.T).T @ rigid
-        self._projection = shapes * trust
-        self._gram = self._projection @ shapes.T + (_TEMPORAL + _PRIOR) * np.eye(len(shapes))
+        self._projection = (shapes * trust).astype(np.float32)
+        self._gram = (shapes * trust) @ shapes.T + (_TEMPORAL + _PRIOR) * np.eye(len(shapes))
         self._weights = np.zeros(len(BLENDSHAPES))
         self.fit(neutral)
 
     def fit(self, shape: Floats) -> Floats:
-        pull = self._projection @ (shape - self._neutral).ravel() + _TEMPORAL * self._weights - _SPARSITY
+        change = (shape - self._neutral).astype(np.float32).ravel()
+        pull = self._projection @ change + _TEMPORAL * self._weights - _SPARSITY
         self._weights = _solve_in_unit_box(self._gram, pull, self._weights.copy())
         return self._weights
 
@@ -35,10 +36,14 @@ class WeightFitter:
 @compiled
 def _solve_in_unit_box(gram: Floats, pull: Floats, weights: Floats) -> Floats:
     """Coordinate descent, from the last frame's answer."""
+    for i in range(len(weights)):
+        for j in range(len(weights)):
+            pull[j] -= gram[i, j] * weights[i]
     for _ in range(40):
         for i in range(len(weights)):
-            slack = pull[i]
-            for j in range(len(weights)):
-                slack -= gram[i, j] * weights[j]
-            weights[i] = min(max(weights[i] + slack / gram[i, i], 0.0), 1.0)
+            change = min(max(weights[i] + pull[i] / gram[i, i], 0.0), 1.0) - weights[i]
+            if abs(change) > 1e-5:  # Most weights rest at 0.
+                weights[i] += change
+                for j in range(len(weights)):
+                    pull[j] -= gram[i, j] * change
     return weights
