@@ -8,6 +8,8 @@ import numpy as np
 from barefaced.face.arrays import Floats, Image
 from barefaced.face.compiled import compiled
 
+_THIRDS = np.full((1, 3), 1 / 3)
+
 
 def blur(values: Floats, sigma: float) -> Floats:
     size = 2 * int(2.2 * sigma + 0.5) + 1
@@ -63,14 +65,23 @@ def spread(values: Floats, weights: Floats) -> Floats:
 def _pull(weighted: Floats, weights: Floats) -> Floats:
     if max(weights.shape) <= 4:
         return np.full_like(weighted, weighted.sum((0, 1)) / (weights.sum() + 1e-9))
-    coarse = _halved(weights)
+    coarse = cv2.blur(halved(weights), (3, 3))
     boost = np.minimum(2, 1 / (coarse + np.float32(1e-9)))
-    filled = _pull(times(_halved(weighted), boost), coarse * boost)
+    filled = _pull(times(cv2.blur(halved(weighted), (3, 3)), boost), coarse * boost)
     return cv2.add(weighted, times(cv2.resize(filled, weights.shape[::-1]), 1 - weights))
 
 
-def _halved(values: Floats) -> Floats:
-    return cv2.blur(cv2.resize(values, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), (3, 3))
+def halved(values: Floats) -> Floats:
+    return cv2.resize(values, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def median_of(values: Floats) -> Floats:
+    """Along the first axis. NumPy's own takes several times as long to set up as to do it."""
+    return np.asarray(np.partition(values, len(values) // 2, axis=0)[len(values) // 2])
+
+
+def channel_mean(values: Floats) -> Floats:
+    return cv2.transform(values, _THIRDS)
 
 
 def sample(values: Floats, points: Floats) -> Floats:

@@ -20,7 +20,8 @@ _PATCH_FROM_EYE = chain(_PATCH_FROM_MM, np.array([[EYE_WIDTH_MM, 0, -EYE_WIDTH_M
 _PIXELS = lattice(_SIZE)
 _FEATHER = ramp((abs(_PIXELS * 2 / (_SIZE - 1) - 1) ** 3).sum(2) ** (1 / 3), 0.98, 0.7)
 _SKIN = ramp(np.linalg.norm((_PIXELS - _PATCH_FROM_MM[:, 2] + (0, 1)) / (16, 8.5), axis=2) / _PX_PER_MM, 0.85, 1.2)
-_HASTY_FRAMES, _EVERY = 4, 8
+_HASTY_FRAMES, _EVERY = 4, 4
+_KEPT_S, _SAME_LID, _SAME_BROW_MM = 0.06, 0.1, 0.4
 _DETAIL = 0.7  # The share of the luminance detail that comes from the camera.
 
 
@@ -30,6 +31,8 @@ class InfraredEye:
         self._seen_from_patch = np.eye(2, 3)
         self._inside = _FEATHER
         self._frames = self._fits = 0
+        self._gains: Image | None = None
+        self._measured: EyeReading | None = None
         self.likeness = 0.0
         """The running correlation of the two pictures. A view that is unlike the face is not used."""
 
@@ -38,6 +41,16 @@ class InfraredEye:
         if reading is None or reading.eye_from_image is None or reading.frontal < 0.4:
             return
         patch_from_head = chain(_PATCH_FROM_EYE, EyeOutline.of(landmarks, self._side, px_per_mm).eye_from_image)
+        if not (self._measured and self._fits >= _HASTY_FRAMES and _alike(self._measured, reading)):
+            self._measured, self._gains = reading, self._measure(head, patch_from_head, reading)
+        under, inward = part_under(head, invert(patch_from_head), _SIZE)
+        if self._gains is not None and under.size:
+            under_from_patch = chain(inward, invert(patch_from_head))
+            gains = cv2.warpAffine(self._gains, under_from_patch, under.shape[1::-1], borderValue=(128,) * 4)
+            cv2.multiply(under, gains, under, scale=1 / 128)
+
+    def _measure(self, head: Image, patch_from_head: Floats, reading: EyeReading) -> Image | None:
+        """What the patch's BGRA is multiplied by, in 128ths."""
         painted = _detail(cv2.cvtColor(cut(head, patch_from_head, _SIZE), cv2.COLOR_BGRA2GRAY))
         seen, inside = self._cut(reading)
         if reading.openness > 0.6 and (self._fits < _HASTY_FRAMES or self._frames % _EVERY == 0):
@@ -46,12 +59,13 @@ class InfraredEye:
         self._frames += 1
         trust = float(np.interp(self.likeness, [0.5, 0.65], [0, 1]) * np.interp(reading.frontal, [0.4, 0.7], [0, 1]))
         if not trust:
-            return
+            return None
 
         energies = [blur(detail**2, 5) + np.float32(1e-4) for detail in (painted, seen)]
         seen = seen * np.minimum(np.sqrt(energies[0] / energies[1]), 3)
         weight = _DETAIL * trust * _FEATHER * inside * _SKIN
-        _scale(head, patch_from_head, np.exp(weight * np.clip(seen - painted, -0.5, 0.15)))
+        gain = cv2.convertScaleAbs(cv2.exp(weight * np.clip(seen - painted, -0.5, 0.15)), alpha=128)
+        return cv2.merge([gain, gain, gain, np.full_like(gain, 128)])
 
     def _cut(self, reading: EyeReading) -> tuple[Floats, Floats]:
         """The camera's detail over the patch, with its pupil and glints dulled, and where it sees the patch."""
@@ -95,11 +109,10 @@ def _detail(grey: Image) -> Floats:
     return np.asarray(logs - blur(logs, 4))
 
 
-def _scale(head: Image, patch_from_head: Floats, gain: Floats) -> None:
-    under, inward = part_under(head, invert(patch_from_head), _SIZE)
-    if under.size:
-        gains = cv2.convertScaleAbs(cv2.merge([gain, gain, gain, np.ones_like(gain)]), alpha=128)
-        gains = cv2.warpAffine(
-            gains, chain(inward, invert(patch_from_head)), under.shape[1::-1], borderValue=(128,) * 4
-        )
-        under[:] = cv2.multiply(under, gains, scale=1 / 128)
+def _alike(before: EyeReading, now: EyeReading) -> bool:
+    """Whether the skin round the eye must still look as it did."""
+    return (
+        0 <= now.time_s - before.time_s < _KEPT_S
+        and abs(now.openness - before.openness) < _SAME_LID
+        and abs((now.brow or 0) - (before.brow or 0)) < _SAME_BROW_MM
+    )

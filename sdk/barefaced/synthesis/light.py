@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.fields import average, blur, grow, ramp
+from barefaced.face.fields import average, blur, channel_mean, grow, halved, median_of, ramp
 from barefaced.face.mesh import OUTER_LIPS, OVAL
 from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
@@ -15,7 +15,6 @@ BLACK = 8.0
 """Added to levels before they are compared, so that noise in the dark does not pass for a change of light."""
 _HALF = (MAP_SIZE // 2,) * 2
 _ACROSS = np.clip((np.arange(_HALF[0], dtype=np.float32) - _HALF[0] / 2) / 12, -1.3, 1.3)
-_MEAN = np.full((1, 3), 1 / 3)
 _LOGS = np.log(np.arange(256, dtype=np.float32) + BLACK)
 _SHADOW_PX = 13  # How far from the headset, on the maps, its shadow may fall.
 _LAMP_S, _SEAM_S, _SLOW_EVERY_S = 0.4, 0.15, 0.09
@@ -52,14 +51,14 @@ class LightMatcher:
         near = ramp(cv2.distanceTransform((~hidden).view(np.uint8), cv2.DIST_L2, 3), _SHADOW_PX, _SHADOW_PX - 4)
         shade = blur(cv2.log(np.maximum(cover.light, 0.25)), 0.6) * near
 
-        small = cv2.resize(ratio, _HALF, interpolation=cv2.INTER_AREA)
+        small = halved(ratio)
         if slow_s := elapsed_s * (elapsed_s > _SLOW_EVERY_S):
             self._time_s, cheeks = time_s, shared * grow(face, -1) * (1 - lips) * (1.03 - near)
-            self._fit_lamp(small - _halved(shade)[..., None], _halved(cheeks), slow_s)
+            self._fit_lamp(small - halved(shade)[..., None], halved(cheeks), slow_s)
         lamp = self._lamp[0] + _ACROSS[:, None] * self._lamp[1]
 
         # The network's shadow is corrected by the references: broadly, and then finely across the shadow's edge.
-        excess = cv2.transform(ratio, _MEAN) - lamp.mean(1).repeat(2) - shade
+        excess = channel_mean(ratio) - lamp.mean(1).repeat(2) - shade
         unlike = blur(abs(excess - blur(excess, 1)) * shared, 1.5)  # Where they show different things, such as a hand.
         trust = shared * grow(face, 1) * (1 - 0.8 * lips) * ramp(unlike, 0.2, 0.1) * ramp(abs(excess), 0.8, 0.4)
         broad = average(excess, trust, 1.5, 0.1)
@@ -68,8 +67,8 @@ class LightMatcher:
         shade *= ramp(cover.person + cover.headset, 0.2, 0.8) * ramp(cover.held, 0.7, 0.3)
 
         if slow_s:
-            rest = small - lamp - _halved(shade)[..., None]
-            weights = _halved(shared * (1 - lips)) * ramp(abs(cv2.transform(rest, _MEAN)), 0.6, 0.2)
+            rest = small - lamp - halved(shade)[..., None]
+            weights = halved(shared * (1 - lips)) * ramp(abs(channel_mean(rest)), 0.6, 0.2)
             self._seam += (average(rest, weights, 3.5, 0.1) - self._seam) * np.float32(1 - np.exp(-elapsed_s / _SEAM_S))
         return Light(cv2.exp(self._seam + lamp), cv2.exp(-shade))
 
@@ -79,16 +78,12 @@ class LightMatcher:
         if len(rows) < 8:
             return
         values, terms = ratio[rows, columns], np.stack([np.ones(len(rows)), _ACROSS[columns]])
-        lamp = np.vstack([np.median(values, 0), np.zeros(3)])
+        lamp = np.vstack([median_of(values), np.zeros(3)])
         for _ in range(2):
             robust = weights[rows, columns] / (1 + (abs(values - terms.T @ lamp).sum(1) / 0.3) ** 2)
             weighted = terms * (robust / robust.sum())
             lamp = np.linalg.solve(weighted @ terms.T + np.diag([0, _FLAT_LIGHT]), weighted @ values)
         self._lamp += (lamp - self._lamp) * (1 - np.exp(-elapsed_s / _LAMP_S))
-
-
-def _halved(values: Floats) -> Floats:
-    return cv2.resize(values, _HALF, interpolation=cv2.INTER_AREA)
 
 
 def _filled(outline: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from barefaced.face.arrays import Floats, Image
 from barefaced.face.compiled import compiled
 from barefaced.face.crop import chain, cut, invert, resizing
-from barefaced.face.fields import average, blur, grow, ramp, spread, times
+from barefaced.face.fields import average, blur, channel_mean, grow, halved, median_of, ramp, spread, times
 from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
 
@@ -16,7 +16,6 @@ _SIZE = MAP_SIZE // 2
 _FROM_MAP = resizing(_SIZE / MAP_SIZE)
 _MATCH_SIDE = 400
 _CHANGED = 14.0  # Levels by which the plate may differ from the camera, light aside, before it is out of date.
-_MEAN = np.full((1, 3), 1 / 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,20 +47,18 @@ class Room:
             self.plate, self.known = image.copy(), np.zeros(image.shape[:2], np.uint8)
             self._recall(image)
         crop = chain(_FROM_MAP, cover.map_from_image)
-        live = cv2.resize(cover.picture, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA).astype(np.float32)
-        plate = cv2.resize(
-            cut(self.plate, cover.map_from_image, MAP_SIZE), (_SIZE, _SIZE), interpolation=cv2.INTER_AREA
-        ).astype(np.float32)
+        live = halved(cover.picture).astype(np.float32)
+        plate = halved(cut(self.plate, cover.map_from_image, MAP_SIZE)).astype(np.float32)
         known = (cut(self.known, crop, _SIZE) == 255).astype(np.float32)
-        clear = (cv2.resize(clear, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA) > 0.9).astype(np.float32)
+        clear = (halved(clear) > 0.9).astype(np.float32)
 
         change, both = live - plate, known * grow(clear, -1)  # A moving head leaves a blur just outside itself.
-        usual = (
-            np.median(change[::3, ::3][both[::3, ::3] > 0], axis=0) if both[::3, ::3].any() else np.zeros(3, np.float32)
-        )
-        agree = both * (cv2.transform(abs(change - usual), _MEAN) < 2 * _CHANGED)
-        drift = usual + average(change - usual, agree * (cv2.transform(abs(change - usual), _MEAN) < _CHANGED), 6, 0.02)
-        wrong = both * np.maximum(1 - agree, cv2.transform(abs(change - drift), _MEAN) > _CHANGED)
+        usual = median_of(change[::3, ::3][both[::3, ::3] > 0]) if both[::3, ::3].any() else np.zeros(3, np.float32)
+        unusual = change - usual
+        unlike = channel_mean(abs(unusual))
+        agree = both * (unlike < 2 * _CHANGED)
+        drift = usual + average(unusual, both * (unlike < _CHANGED), 6, 0.02)
+        wrong = both * np.maximum(1 - agree, channel_mean(abs(change - drift)) > _CHANGED)
         if wrong.sum() > 0.4 * both.sum():  # Another room, or the camera has moved.
             self.known[:] = 0
             known, stale, drift = 0 * known, 0 * known, 0 * drift

@@ -40,7 +40,7 @@ def level_for(step_px: float) -> int:
 def describe(pyramid: Pyramid, outlines: Floats, flipped: Floats, step_mm: float) -> Floats:
     """(n, FEATURES) for (n, POINTS, 2) outlines in pixels, sampled every `step_mm` along the axes of each eye."""
     features = np.ones((len(outlines), FEATURES), np.float32)
-    window = np.empty((_SIDE + 1, _SIDE + 1), np.float32)
+    window, cells = np.empty((_SIDE + 1, _SIDE + 1), np.float32), np.empty((3, 3, _CHANNELS), np.float32)
     for n in range(len(outlines)):
         ax, ay = (outlines[n, 1] - outlines[n, 0]) * step_mm / EYE_WIDTH_MM
         level = level_for(math.hypot(ax, ay))
@@ -53,13 +53,13 @@ def describe(pyramid: Pyramid, outlines: Floats, flipped: Floats, step_mm: float
             for row in range(_SIDE + 1):
                 for column in range(_SIDE + 1):
                     window[row, column] = sample(image, x + column * ax + row * bx, y + column * ay + row * by)
-            _histograms(window, features[n, k * _PER_POINT : (k + 1) * _PER_POINT])
+            _histograms(window, cells, features[n, k * _PER_POINT : (k + 1) * _PER_POINT])
     return features
 
 
 @compiled
-def _histograms(window: Floats, out: Floats) -> None:
-    cells = np.zeros((3, 3, _CHANNELS), np.float32)
+def _histograms(window: Floats, cells: Floats, out: Floats) -> None:
+    cells[:] = 0
     mean = window.mean()
     for row in range(_SIDE):
         down = (row + 0.5) * 2 / _SIDE

@@ -1,5 +1,6 @@
 """Tells a camera that has failed from one that shows something."""
 
+import cv2
 import numpy as np
 
 from barefaced.face.arrays import Image
@@ -18,7 +19,7 @@ class HealthCheck:
         if min(height, width) < 24:
             return Health.GARBLED
         rows = image[:: max(height // 48, 1)]
-        sparse = rows[:, :: max(width // 48, 1)].astype("i2")
+        sparse = rows[:, :: max(width // 48, 1)].copy()
         if self._previous is None or not np.array_equal(sparse, self._previous) or time_s < self._changed_s:
             self._previous, self._changed_s = sparse, time_s
         if np.count_nonzero(sparse > 20) < 0.02 * sparse.size:
@@ -31,9 +32,9 @@ class HealthCheck:
 
 def _is_noise(sparse: Image) -> bool:
     """In a face, neighbouring samples are far more alike than samples at large. Not so in snow or scrambled rows."""
-    spread = np.abs(sparse - sparse.mean()).mean()
-    step = max(np.abs(sparse[1:] - sparse[:-1]).mean(), np.abs(sparse[:, 1:] - sparse[:, :-1]).mean())
-    return bool(step > 8 and step > 0.75 * spread)
+    neighbours = (sparse[1:], sparse[:-1]), (sparse[:, 1:], sparse[:, :-1])
+    step = max(cv2.norm(one, other, cv2.NORM_L1) / one.size for one, other in neighbours)
+    return step > 8 and bool(step > 0.75 * np.abs(sparse - sparse.mean()).mean())
 
 
 def _is_cut_short(sparse: Image) -> bool:

@@ -28,10 +28,11 @@ LID_X_MM = np.linspace(-EYE_WIDTH_MM / 2, EYE_WIDTH_MM / 2, 7)
 
 def left_from_image(corners: Floats, flipped: bool) -> Floats:
     """(2, 3): from pixels to left-eye space. `flipped` says that the picture looks like a right eye."""
-    inner, outer = corners
-    dx, dy = (outer - inner) * EYE_WIDTH_MM / max(float((outer - inner) @ (outer - inner)), 1e-6)
-    turn = np.array([[dx, dy], [dy, -dx] if flipped else [-dy, dx]])
-    return np.column_stack([turn, -turn @ (inner + outer) / 2])
+    (x0, y0), (x1, y1) = corners.tolist()
+    scale = EYE_WIDTH_MM / max((x1 - x0) ** 2 + (y1 - y0) ** 2, 1e-6)
+    dx, dy = (x1 - x0) * scale, (y1 - y0) * scale
+    turn = (dx, dy), (dy, -dx) if flipped else (-dy, dx)
+    return np.array([[a, b, -(a * (x0 + x1) + b * (y0 + y1)) / 2] for a, b in turn])
 
 
 def outline_from_landmarks(landmarks: Floats, side: Side) -> tuple[Floats, Floats]:

@@ -1,6 +1,6 @@
 """What is usual for one eye in one headset, learnt as it goes."""
 
-import numpy as np
+import statistics
 
 
 class Rest:
@@ -19,7 +19,7 @@ class Rest:
         self._seen_s += dt_s
         if self.value is None or (self._seen_s <= self._quick_s and len(self._first) < 200):
             self._first.append(measured)
-            self.value = float(np.median(self._first))
+            self.value = float(statistics.median(self._first))
         else:
             reach = self._drift_per_s * dt_s
             self.value += min(max(measured - self.value, -reach), reach)

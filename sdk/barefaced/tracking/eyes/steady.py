@@ -1,6 +1,7 @@
 """Where the eye's corners are, without the noise of fitting them."""
 
 import math
+import statistics
 
 import cv2
 import numpy as np
@@ -26,7 +27,8 @@ class SteadyCorners:
     """
 
     def __init__(self, corners: Floats, flipped: bool) -> None:
-        self.corners, self._flipped = corners, flipped
+        self._flipped = flipped
+        self._place(corners)
         self._level = level_for(0.7 * self.px_per_mm)
         self._previous: Image | None = None
         self._count = 1
@@ -34,13 +36,9 @@ class SteadyCorners:
         self.slip: Floats = np.zeros(2)
         """How far the eye has really moved in the picture, as against corrections to where it was thought to be."""
 
-    @property
-    def px_per_mm(self) -> float:
-        return math.hypot(*(self.corners[1] - self.corners[0])) / EYE_WIDTH_MM
-
-    @property
-    def to_left(self) -> Floats:
-        return left_from_image(self.corners, self._flipped)
+    def _place(self, corners: Floats) -> None:
+        self.corners, self.to_left = corners, left_from_image(corners, self._flipped)
+        self.px_per_mm = math.dist(*corners.tolist()) / EYE_WIDTH_MM
 
     def watch(self, pyramid: Pyramid) -> None:
         image, zoom = pyramid[self._level], 2**self._level
@@ -51,8 +49,8 @@ class SteadyCorners:
         previous = cv2.convertScaleAbs(previous, alpha=cv2.mean(image)[0] / max(cv2.mean(previous)[0], 1))
         spots = (carry(invert(self.to_left), _SKIN_MM) / zoom).astype("f4")
         moved, found, _ = cv2.calcOpticalFlowPyrLK(previous, image, spots, spots.copy(), winSize=(13, 13), maxLevel=1)
-        if found.sum() >= 3:
-            shift = np.median((moved - spots)[found[:, 0] > 0], axis=0) * zoom
+        if len(moves := (moved - spots)[found[:, 0] > 0]) >= 3:
+            shift = [zoom * statistics.median(axis) for axis in moves.T.tolist()]
             self._leeway = self._leeway / 2 + 1.5 * np.maximum(np.abs(shift) - _STILL_MM * self.px_per_mm, 0)
 
     def learn(self, fitted: Floats, dt_s: float) -> None:
@@ -62,4 +60,4 @@ class SteadyCorners:
         slipped = np.minimum(0.8 * np.abs(shift), self._leeway)
         self.slip = self.slip + np.sign(shift) * slipped
         at_once = np.sign(shift) * np.maximum(slipped, np.abs(shift) - _FIT_ERROR_MM * self.px_per_mm)
-        self.corners = self.corners + at_once + (miss - at_once) * max(1 / self._count, dt_s / _SETTLING_S)
+        self._place(self.corners + at_once + (miss - at_once) * max(1 / self._count, dt_s / _SETTLING_S))
