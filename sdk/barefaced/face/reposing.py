@@ -53,10 +53,8 @@ class Reposing:
 
     def sources(self, views: Sequence[View]) -> Floats:
         """(views, 2, GRID, GRID): the x and y, in each view, of what each node shows."""
-        cameras, wanted = (
-            np.array([view.pose.matrix for view in views]),
-            np.array([view.landmarks for view in views], float),
-        )
+        cameras = np.array([view.pose.matrix for view in views])
+        wanted = np.array([view.landmarks for view in views], float)
         return _sources(cameras, self.pose.inverse, self.depth, self._anchors, wanted, _anchors())
 
 

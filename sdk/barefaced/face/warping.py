@@ -62,21 +62,26 @@ def _warp(pictures: tuple[Image, ...], grids: Floats, shares: Floats, step: int,
     width, fetched = (grids.shape[3] - 1) * step, 0
     edges, fractions = np.empty((2, 2, width), np.float32), np.empty((2, width), uint32)
     places, corners = np.empty(width, uint32), np.empty((4, width), uint32)
+    sums = np.empty((step, 2, width), uint32)
     for band in range(len(spans)):
         first, last = spans[band]
-        length, blended = min(last * step, out.shape[1]) - first * step, 0.0
-        for k in range(len(shares) if length > 0 else 0):
+        length, rows = min(last * step, out.shape[1]) - first * step, min(step, len(out) - band * step)
+        if length <= 0:
+            continue
+        sums[:], blended = _HALVES, 0.0
+        for k in range(len(shares)):
             picture, nodes = pictures[k], grids[k, :, band : band + 2, first : last + 1]
             fetched += _fetch(picture, nodes)
             for axis in range(2):
                 for edge in range(2):
                     stretch(grids[k, axis, band + edge, first : last + 1], step, edges[axis, edge])
-            blended += shares[k]
-            share = uint32(256 * shares[k] / blended + 0.5)
-            for y in range(band * step, min((band + 1) * step, len(out))):
-                _locate(edges, np.float32(y / step - band), picture.shape, places[:length], fractions)
+            share, blended = uint32(round(blended + 256 * shares[k]) - round(blended)), blended + 256 * shares[k]
+            for row in range(rows):
+                _locate(edges, np.float32(row / step), picture.shape, places[:length], fractions)
                 _gather(picture.ravel(), picture.shape[1], places[:length], corners)
-                _add(corners, fractions, share, out[y, first * step : first * step + length])
+                _add(corners, fractions, share, sums[row, 0, :length], sums[row, 1])
+        for row in range(rows):
+            _round(sums[row, 0], sums[row, 1], out[band * step + row, first * step : first * step + length])
     return fetched
 
 
@@ -115,17 +120,28 @@ def _gather(pixels: Integers, width: int, places: Integers, corners: Integers) -
 
 
 @compiled
-def _add(corners: Integers, fractions: Integers, share: uint32, out: Integers) -> None:
-    for i in range(len(out)):
-        above = _mix(corners[0, i], corners[1, i], fractions[0, i])
-        below = _mix(corners[2, i], corners[3, i], fractions[0, i])
-        out[i] = _mix(out[i], _mix(above, below, fractions[1, i]), share)
+def _add(corners: Integers, fractions: Integers, share: uint32, even: Integers, odd: Integers) -> None:
+    """Each sum holds two channels, in 256ths, as `share` is. Without the casts, Numba would widen it all to 64 bits."""
+    for i in range(len(even)):
+        left, right = _split(share, fractions[0, i])
+        (a, c), (b, d) = _split(left, fractions[1, i]), _split(right, fractions[1, i])
+        p, q, r, s = corners[0, i], corners[1, i], corners[2, i], corners[3, i]
+        even[i] += uint32(_part(p, a) + _part(q, b) + _part(r, c) + _part(s, d))
+        odd[i] += uint32(_part(p >> 8, a) + _part(q >> 8, b) + _part(r >> 8, c) + _part(s >> 8, d))
 
 
 @compiled
-def _mix(old: uint32, new: uint32, share: uint32) -> uint32:
-    """`share` is in 256ths. Each product holds two channels. Without the casts, Numba would widen it all to 64 bits."""
-    kept = uint32(256 - share)
-    even = uint32(uint32(uint32(old & _EVEN) * kept) + uint32(uint32(new & _EVEN) * share) + _HALVES)
-    odd = uint32(uint32(uint32(old >> 8 & _EVEN) * kept) + uint32(uint32(new >> 8 & _EVEN) * share) + _HALVES)
-    return uint32(uint32(even >> 8 & _EVEN) | uint32(odd & _ODD))
+def _split(whole: uint32, fraction: uint32) -> tuple[uint32, uint32]:
+    second = uint32(uint32(uint32(whole * fraction) + 128) >> 8)
+    return uint32(whole - second), second
+
+
+@compiled
+def _part(pixel: uint32, weight: uint32) -> uint32:
+    return uint32(uint32(pixel & _EVEN) * weight)
+
+
+@compiled
+def _round(even: Integers, odd: Integers, out: Integers) -> None:
+    for i in range(len(out)):
+        out[i] = (even[i] >> 8 & _EVEN) | (odd[i] & _ODD)
