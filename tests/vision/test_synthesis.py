@@ -38,6 +38,13 @@ def test_a_bare_face_and_a_paused_restorer_pass_the_frame_through(take, play, pr
     assert play(take.worn[:1], restorer=restorer)[1][0] is take.worn[0]
 
 
+def test_painting_in_place_gives_the_same_pictures(take, play, profile):
+    own = [image.copy() for image in take.worn[:8]]
+    _, restored = play(own, restorer=Restorer(profile, in_place=True))
+    assert restored[-1] is own[-1]
+    assert np.array_equal(restored, play(take.worn[:8])[1])
+
+
 def test_the_visor_lets_the_headset_show_through(take, play, profile):
     restorer = Restorer(profile)
     restorer.visor = 0.3

@@ -21,6 +21,7 @@ def runtime_from(
     sinks: Iterable[Sink] = (),
     eyes: EyeCameras | None = None,
     neutral: Neutral | Literal["clip"] | None = None,
+    in_place: bool = False,
 ) -> Runtime:
     """With the profile, rig, model, outside trackers and controls that the settings name. Raises a `BarefacedError`."""
     sinks, trackers = list(sinks), [open_tracker(text) for text in settings.trackers.listen]
@@ -32,6 +33,7 @@ def runtime_from(
         owner_only=settings.owner_only,
         model=barefaced.TrainedModel.load(settings.model) if settings.model else None,
         neutral=neutral,
+        in_place=in_place,
     )
     profile = barefaced.Profile.load(settings.profile) if settings.profile else None
     runtime = Runtime(source, profile=profile, eyes=eyes, outside=trackers, sinks=sinks, options=options)

@@ -107,5 +107,6 @@ def run(
     outputs = Outputs(settings, files, capture)
     check_outputs(files.replaced, files_read(settings, settings_file, capture, eye_cameras, neutral))
     at_rest = neutral_from(neutral, settings, capture)
-    runtime = runtime_from(settings, capture, sinks=outputs.sinks, eyes=eye_cameras, neutral=at_rest)
+    in_place = settings.takes.video != "camera"  # No other output shows the camera's own picture.
+    runtime = runtime_from(settings, capture, sinks=outputs.sinks, eyes=eye_cameras, neutral=at_rest, in_place=in_place)
     run_to_end(runtime, capture, outputs)

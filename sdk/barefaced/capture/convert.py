@@ -59,7 +59,8 @@ class Colours:
                 src_color_range=frame.color_range,
                 **_ONE_THREAD,
             )
-        return np.ascontiguousarray(bgr.to_ndarray())
+        # Pixels that needed no conversion are still the decoder's, which builds the next frame on them.
+        return np.array(bgr.to_ndarray(), order="C") if bgr is frame else np.ascontiguousarray(bgr.to_ndarray())
 
 
 class Converter:

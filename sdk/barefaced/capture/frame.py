@@ -30,7 +30,7 @@ class Place:
 @dataclass(frozen=True, eq=False)
 class Frame:
     image: Image
-    """Upright and not mirrored. Stages never write to it."""
+    """Upright and not mirrored. Stages write to it only where `in_place` is asked for."""
     time_s: float
     """Seconds on the source's clock, which starts near 0 and never runs backwards."""
     index: int = 0

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Iterator
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+_AHEAD = 2
 
 
 class Mailbox(Generic[T]):
@@ -20,10 +21,14 @@ class Mailbox(Generic[T]):
         self._waiter: tuple[asyncio.AbstractEventLoop, asyncio.Event] | None = None
 
     def put(self, item: T, *, wait: bool) -> int:
-        """Waits for room, or makes it by dropping the oldest. Returns how many were dropped."""
+        """Waits for room, or makes it by dropping the oldest. Returns how many were dropped.
+
+        The capacity is there to ride out a stall. A writer that can wait has no need to fill it, and memory with it.
+        """
         with self._changed:
             if wait:
-                self._changed.wait_for(lambda: len(self._items) < self._capacity or self._closed or self._released)
+                ahead = min(self._capacity, _AHEAD)
+                self._changed.wait_for(lambda: len(self._items) < ahead or self._closed or self._released)
             if self._closed:
                 return 0
             dropped = 0 if wait else max(0, len(self._items) + 1 - self._capacity)

@@ -21,6 +21,8 @@ class Options:
     """Which face to take when several are in view."""
     owner_only: bool = True
     """A wearer who does not look like the profile is not given its face."""
+    in_place: bool = False
+    """The face is painted on the frame itself, not on a copy. Only for runs in which nothing reads `frame.image`."""
     model: TrainedModel | None = None
     """From `barefaced train`."""
     neutral: Neutral | Literal["clip"] | None = None

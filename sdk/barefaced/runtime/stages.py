@@ -140,4 +140,4 @@ class Stages:
             return self.given_synthesiser
         from barefaced.synthesis.restorer import Restorer
 
-        return Restorer(self.profile)
+        return Restorer(self.profile, in_place=self.options.in_place)

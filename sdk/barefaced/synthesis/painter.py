@@ -23,8 +23,8 @@ _ROOM_EVERY_S = 0.11
 
 
 class Painter:
-    def __init__(self, profile: Profile) -> None:
-        self._profile = profile
+    def __init__(self, profile: Profile, in_place: bool = False) -> None:
+        self._profile, self._in_place = profile, in_place
         self._chooser = Chooser(
             profile.views,
             emphasis(turn=1, roll=0.4, mouth=0.4, brows=1, eyes=0.3),
@@ -72,7 +72,7 @@ class Painter:
             self._room_s = state.time_s
         backdrop = _with_skull(self._backdrop, cover, reposing, guess, light)
 
-        restored = image.copy()
+        restored = image if self._in_place else image.copy()
         coarse = thrifty or pose.px_per_mm > 2 * views[0].pose.px_per_mm
         window = Window.around(cover.map_from_image, image.shape, hidden + (light.lift > 1.01), even=coarse)
         if not window.area:

@@ -13,9 +13,12 @@ _FADE_S = 0.25
 
 
 class Restorer:
-    """Its attributes may be set from any thread."""
+    """Its attributes may be set from any thread.
 
-    def __init__(self, profile: Profile | None, *, fallback: Fallback = Fallback.BLUR) -> None:
+    With `in_place` it paints on each frame's own array, which saves a copy that grows with the frame.
+    """
+
+    def __init__(self, profile: Profile | None, *, fallback: Fallback = Fallback.BLUR, in_place: bool = False) -> None:
         self.fallback = fallback
         self.paused = False
         """While True, the camera's picture is left as it is."""
@@ -23,7 +26,7 @@ class Restorer:
         """How much of the headset still shows, from 0 to 1, for those who want others to know that it is on."""
         self.thrifty = False
         """Whether to save time by drawing the head, but not the eyes, at half resolution."""
-        self._painter = Painter(profile) if profile else None
+        self._painter = Painter(profile, in_place) if profile else None
         self._shown: Image | None = None
         self._shown_s = 0.0
 
