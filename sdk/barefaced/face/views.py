@@ -19,7 +19,7 @@ MAP_SIZE = 128
 @dataclass(frozen=True, eq=False)
 class View:
     image: Image
-    """Square BGRA, where A is the person."""
+    """BGRA, where A is the person. A profile's views are all of one height, but each is as wide as it needs."""
     pose: Pose
     landmarks: Floats
     """In the pixels of `image`, as the pose is."""
@@ -30,7 +30,8 @@ class View:
 
     @cached_property
     def thumbnail(self) -> Image:
-        return cv2.resize(self.image, (MAP_SIZE, MAP_SIZE), interpolation=cv2.INTER_AREA)
+        zoom = MAP_SIZE / len(self.image)
+        return cv2.resize(self.image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
 
 
 def describe(pose: Pose, shape: Floats) -> Floats:
@@ -63,9 +64,13 @@ class Chooser:
         self._distances = np.zeros(len(views))
         self._time_s = -np.inf
 
+    def distances(self, description: Floats) -> Floats:
+        """Squared, to each view."""
+        return np.asarray(np.square(self.descriptions - description) @ self._scales**2)
+
     def choose(self, description: Floats, time_s: float, penalties: Floats | float = 0.0) -> tuple[Integers, Floats]:
         """The views' indices, the best first, and shares that sum to 1."""
-        distances = np.sqrt((((self.descriptions - description) * self._scales) ** 2).sum(1) + penalties)
+        distances = np.sqrt(self.distances(description) + penalties)
         kept = np.exp(-abs(time_s - self._time_s) / self._memory_s) if self._memory_s else 0.0
         self._distances, self._time_s = kept * self._distances + (1 - kept) * distances, time_s
         order = np.argsort(self._distances, kind="stable")

@@ -67,6 +67,14 @@ class HeadFollower:
         self._checked_eyes: Image | None = None
         self._sighted_s = self._checked_s = self._doubted_s = self._passed_over_s = -np.inf
         self._presence, self._searches, self._checks = 0.0, 0, 0
+        self._warm_up()
+
+    def _warm_up(self) -> None:
+        """Loads the compiled loops, so that no frame waits for them."""
+        blank, pose = np.zeros((MAP_SIZE, MAP_SIZE, 3), np.uint8), pose_of(self._neutral * (1, -1, -1))
+        Relay(blank, pose.project(self._neutral), pose, 0).follow(blank, 0.01)
+        if self._network:
+            self._network.look(blank, pose)
 
     def forget(self) -> None:
         self._wearer = self._relay = self._checked_eyes = None

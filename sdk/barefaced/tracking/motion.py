@@ -43,6 +43,10 @@ class RigidPoints:
         return Evidence(*_fit(flat, moves, pose.matrix[:, 2] / pose.px_per_mm))
 
 
+def warm_up_motion() -> None:
+    _fit(np.eye(2), np.zeros((2, 2)), np.ones(3))
+
+
 @compiled
 def _fit(flat: Floats, moves: Floats, forward: Floats) -> tuple[Floats, Floats]:
     """Places and moves are in millimetres along the picture's axes, and so is the way that the head faces."""

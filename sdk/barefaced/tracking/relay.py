@@ -70,7 +70,7 @@ class Relay:
             criteria=(3, 8, 0.02),
             minEigThreshold=1e-6,
         )
-        unlike = np.where(found, unlike / self._contrast, _LOST).astype(float).ravel()
+        unlike = np.where(found, unlike, 10 * _LOST).astype(float).ravel() / self._contrast
         moves = (ends - self._starts) @ (self._crop[:, :2] / zoom_of(self._crop) ** 2 / self._pose.px_per_mm)
         landmarks = self._landmarks.copy()
         stir_mm = _explain(moves, unlike, self._keys, self._eyes, self._pose.matrix, _expressions(), landmarks)

@@ -7,7 +7,7 @@ import numpy as np
 from barefaced.capture.frame import Frame
 from barefaced.face.arrays import Floats
 from barefaced.face.eye import EyeReading, Side
-from barefaced.face.features import gaze_of, lids_of
+from barefaced.face.features import gaze_of, lids_of, mouth_of
 from barefaced.face.head import head_prior
 from barefaced.face.outside import REGION_SHAPES, OutsideReading
 from barefaced.face.pose import Pose
@@ -17,8 +17,9 @@ from barefaced.face.state import FaceState, Origin, Region
 from barefaced.tracking.bare import BareTracker, FaceRule
 from barefaced.tracking.eyes.pair import EyePair
 from barefaced.tracking.heads import BareHead, HeadFollower, Wearer
+from barefaced.tracking.likeness import Comparer
 from barefaced.tracking.models import Models, load_models
-from barefaced.tracking.owner import OwnerCheck
+from barefaced.tracking.owner import OwnerCheck, score_of
 from barefaced.tracking.rectifier import Rectifier
 from barefaced.tracking.upper_face import UpperFaceFiller
 from barefaced.tracking.wearer import WearerNetwork
@@ -50,7 +51,7 @@ class FaceTracker:
         network = None if head_mounted else WearerNetwork()
         self._neutral = profile.neutral if profile else head_prior().reading
         self._heads = HeadFollower(bare, network, self._neutral, wearers_first=profile is not None)
-        self._fitter, self._owner = WeightFitter(self._neutral), OwnerCheck() if owner_only else None
+        self._fitter, self._owner = WeightFitter(self._neutral), OwnerCheck()
         self._rectifier, self._eyes = Rectifier(rig), EyePair()
         self._worn: WornTracker | None = None
         self._upper: UpperFaceFiller | None = None
@@ -58,6 +59,7 @@ class FaceTracker:
             self._worn = WornTracker(profile, bare.landmarker, rig)
             self._worn.warm_up(network)
             self._upper = UpperFaceFiller(profile)
+        self._comparer = Comparer(profile) if profile and network and owner_only else None
         self._recentring = False
         self._ahead: dict[str, Floats] = {source: np.zeros(2) for source in ("outside", *Side)}
         self._last = FaceState(-np.inf)
@@ -88,7 +90,7 @@ class FaceTracker:
             seen = Region(Origin.SEEN, head.presence)
             state = self._state(frame, head.pose, head.landmarks, head.presence)
             state = replace(state, eyes=seen, brows=seen, mouth=seen, cover=head.cover)
-        if self._owner and self._worn:  # With the owner's own face in view, nobody else is looked for.
+        if self._comparer:  # With the owner's own face in view, nobody else is looked for.
             self._heads.wearers_first = not (head and self._owner.confirmed)
         self._last = replace(state, eye_readings=readings)
         return _overruled(self._last, frame.outside) if frame.outside else self._last
@@ -107,24 +109,28 @@ class FaceTracker:
 
     def _recognise(self, frame: Frame, head: BareHead) -> None:
         """A whole face is easier to recognise than half of one, so the owner is looked for before the headset is on."""
-        if self._owner and self._worn:
+        if self._comparer and self._worn:
             self._owner.see(frame.time_s, head.pose)
             if head.cover and not self._owner.confirmed:
-                self._owner.weigh(self._worn.likeness_of(head.cover, head.pose, head.landmarks))
+                mouth = mouth_of(head.pose.unproject(head.landmarks))
+                log_odds = self._comparer.log_odds(frame.image, head.cover, head.pose, mouth)
+                self._owner.weigh(score_of(log_odds, self._worn.fit_of(head.cover, head.pose, mouth)))
 
     def _worn_state(self, frame: Frame, wearer: Wearer, seeing: tuple[EyeReading, ...], elapsed_s: float) -> FaceState:
         if self._worn is None or self._upper is None:
             return FaceState(frame.time_s, worn=True)
         head = self._worn.update(frame, wearer)
-        if self._owner:
+        if self._comparer:
             self._owner.see(frame.time_s, head.pose)
-            self._owner.weigh(head.likeness, head.telling)
+            if self._owner.due:
+                log_odds = self._comparer.log_odds(frame.image, wearer.look.cover, head.pose, head.mouth)
+                self._owner.weigh(score_of(log_odds, head.fit), head.telling)
             if self._owner.stranger:
                 return FaceState(frame.time_s, worn=True, stranger=True)
         upper = self._upper.fill(head.pose, head.mouth, seeing, frame.outside, frame.time_s, elapsed_s)
         landmarks = head.pose.project(upper.shape)
         landmarks[:, :2] += head.visible[:, None] * (head.lower[:, :2] - landmarks[:, :2])
-        confidence = min(wearer.look.sighting.presence / 0.85, 1) * float(np.clip(0.2 + head.likeness, 0.25, 1))
+        confidence = min(wearer.look.sighting.presence / 0.85, 1) * float(np.clip(0.2 + head.fit, 0.25, 1))
         state = self._state(frame, head.pose, landmarks, confidence)
         return replace(
             state, worn=True, eyes=upper.eyes, brows=upper.brows, mouth=head.mouth_region, cover=wearer.look.cover

@@ -22,13 +22,14 @@ from barefaced.tracking.alignment import Aligner
 from barefaced.tracking.fusion import PoseFilter
 from barefaced.tracking.heads import Prediction, Wearer
 from barefaced.tracking.landmarker import Landmarker
-from barefaced.tracking.motion import RigidPoints
+from barefaced.tracking.motion import RigidPoints, warm_up_motion
 from barefaced.tracking.mouth import read_lower_face
 from barefaced.tracking.relay import Relay
 from barefaced.tracking.wearer import WearerNetwork
 
 _PIXEL_TRUST = 0.19  # Neighbouring pixels err together, so each counts for less than one.
 _ALIGN_EVERY_S, _BRISK_MM, _SETTLED_MM, _FAR_DEG = 0.075, 1.5, 1.2, 10
+_SOON_S = 0.025
 _NODS, _GOOD_FIT = np.outer([0, -1, 1], [14, 0, 0, 0, -7, 0]), 0.76
 _FIRST_BLURS = (2.0, 1.4, 1.0, 0.8)  # The seat is unknown in the first frame, so alignment starts coarse.
 
@@ -42,9 +43,10 @@ class WornHead:
     """(478,): how far each of them is really seen."""
     mouth: Floats
     mouth_region: Region
-    likeness: float
+    fit: float
+    """The correlation of the aligned references with the picture."""
     telling: bool
-    """Whether enough shows, at a known enough angle, for a poor likeness to mean another person."""
+    """Whether enough shows, at a known enough angle, for a poor fit to mean another person."""
 
 
 class WornTracker:
@@ -60,20 +62,21 @@ class WornTracker:
         self._relay: Relay | None = None
         self._crop = np.eye(2, 3)
         self._mouth, self._shape = mouth_of(profile.neutral), profile.neutral
-        self._aligned_s, self._likeness, self._present = -np.inf, 0.0, False
+        self._aligned_s, self._elapsed_s, self._fit, self._present = -np.inf, 0.0, 0.0, False
 
     def warm_up(self, network: WearerNetwork) -> None:
         """Loads the compiled loops, so that no frame waits for them."""
         view, markers, self._markers = self._profile.views[0], self._markers, None
         image = cv2.cvtColor(view.image, cv2.COLOR_BGRA2BGR)
         self.update(Frame(image, 0.0), Wearer(network.look(image, view.pose), sighted=True, new=True))
+        warm_up_motion()
         self._markers = markers
 
     def predict(self, image: Image, elapsed_s: float) -> Prediction | None:
         """Moves the head as the headset has moved, and gives the pose that the wearer network should then report."""
         if self._points is None:
             return None
-        picture = cut(image, self._crop, MAP_SIZE)
+        picture, self._elapsed_s = cut(image, self._crop, MAP_SIZE), elapsed_s
         self._filter.advance(self._points.follow(picture), elapsed_s)
         return Prediction(self._filter.headset_pose().moved(invert(self._crop)), picture, self._crop)
 
@@ -96,9 +99,10 @@ class WornTracker:
         lower = self._relay.follow(frame.image, frame.time_s) if self._relay else None
         read = lower is None
         due_s = self._aligned_s + _ALIGN_EVERY_S * (1.3 if read else 0.7)
+        can_wait = read and self._elapsed_s < _SOON_S  # The next frame is near, and this one has had its share of work.
         if wearer.new:
             guess = self._align_afresh(cover, frame.time_s)
-        elif moved_mm > _BRISK_MM or frame.time_s > due_s:
+        elif (moved_mm > _BRISK_MM and not can_wait) or frame.time_s > due_s:
             guess = self._align(cover, _FIRST_BLURS[-1:], frame.time_s)
         elif read:
             guess, _ = self._expect(frame.time_s)
@@ -116,19 +120,12 @@ class WornTracker:
         self._mouth = lips * mouth_of(pose.unproject(lower)) + (1 - lips) * mouth_of(self._profile.neutral)
         self._points = RigidPoints(cover, pose)
         region = Region(Origin.SEEN, lips) if lips > 0.5 else Region()
-        return WornHead(
-            pose,
-            lower,
-            visible,
-            self._mouth,
-            region,
-            self._likeness,
-            lips > 0.85 and self._unseen_deg(pose) < 1.5 * _FAR_DEG,
-        )
+        telling = lips > 0.85 and self._unseen_deg(pose) < 1.5 * _FAR_DEG
+        return WornHead(pose, lower, visible, self._mouth, region, self._fit, telling)
 
-    def likeness_of(self, cover: Cover, pose: Pose, landmarks: Floats) -> float:
+    def fit_of(self, cover: Cover, pose: Pose, mouth: Floats) -> float:
         """How well the references fit a bare head. Only for frames in which no wearer is being followed."""
-        self._crop, self._mouth = cover.map_from_image, mouth_of(pose.unproject(landmarks))
+        self._crop, self._mouth = cover.map_from_image, mouth
         self._filter = PoseFilter(pose.moved(self._crop))
         return Aligner(cover).weigh(*self._expect(0), _FIRST_BLURS[-1])[1]
 
@@ -139,10 +136,10 @@ class WornTracker:
             self._filter = copy.copy(first)
             self._filter.pose = first.pose.nudged(nod)
             guess = self._align(cover, _FIRST_BLURS, time_s)
-            tries.append((self._likeness, self._filter, guess))
-            if self._likeness > _GOOD_FIT:
+            tries.append((self._fit, self._filter, guess))
+            if self._fit > _GOOD_FIT:
                 break
-        self._likeness, self._filter, guess = max(tries, key=lambda attempt: attempt[0])
+        self._fit, self._filter, guess = max(tries, key=lambda attempt: attempt[0])
         return guess
 
     def _align(self, cover: Cover, blurs: tuple[float, ...], time_s: float) -> Image:
@@ -151,9 +148,9 @@ class WornTracker:
         for index, fine in enumerate(blurs + blurs[-1:]):
             tried = self._filter.pose
             guess, reposing = self._expect(time_s)
-            evidence, self._likeness = aligner.weigh(guess, reposing, fine)
+            evidence, self._fit = aligner.weigh(guess, reposing, fine)
             # A reference that has been turned far is a poor likeness of the head, however well it can be laid on it.
-            trust = _PIXEL_TRUST * max(self._likeness, 0) / (1 + (self._unseen_deg(tried) / _FAR_DEG) ** 4)
+            trust = _PIXEL_TRUST * max(self._fit, 0) / (1 + (self._unseen_deg(tried) / _FAR_DEG) ** 4)
             self._filter = prior.after_seeing(evidence.scaled(trust), tried)
             if index >= len(blurs) - 1 and abs(tried.step_to(self._filter.pose)).max() < _SETTLED_MM:
                 break
