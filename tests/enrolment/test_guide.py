@@ -100,6 +100,12 @@ def test_light_and_blur_are_named_once_they_last(portrait, spoil, expected):
     assert (found[1], found[-1]) == ((), expected)
 
 
+def test_a_profile_is_not_extended_with_someone_else(portrait, shared):
+    own = barefaced.enrol(Arrays(barefaced.animate(portrait[0], seconds=2, fps=5), fps=5)).profile
+    with pytest.raises(barefaced.EnrolmentError, match="does not look like"):
+        barefaced.enrol(barefaced.VideoFile(shared / "data/scenes/s7/enrol.mp4"), extend=own)
+
+
 def test_a_guide_ends_the_recording_and_a_profile_extends_up_to_the_cap(portrait, monkeypatch, tmp_path):
     images, reports = list(barefaced.animate(portrait[0], seconds=3, fps=5)), []
     first = barefaced.enrol(Arrays(images, fps=5), guide=EnrolmentGuide(1.3), progress=reports.append).profile
@@ -112,5 +118,5 @@ def test_a_guide_ends_the_recording_and_a_profile_extends_up_to_the_cap(portrait
     more = barefaced.Profile.load(tmp_path / "more.face")
     kept = sum(any(np.allclose(view.landmarks, old.landmarks, atol=0.01) for old in first.views) for view in more.views)
     assert len(more.views) == cap and 0 < kept <= len(first.views)
-    assert {view.image.shape for view in more.views} == {first.views[0].image.shape}
+    assert {len(view.image) for view in more.views} == {len(first.views[0].image)}
     assert np.ptp([view.pose.px_per_mm for view in more.views]) < 0.1 * first.views[0].pose.px_per_mm

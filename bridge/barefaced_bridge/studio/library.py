@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import msgspec
 
-from barefaced import Enrolment, write_whole
+from barefaced import Enrolment, letterbox, write_whole
 from barefaced_bridge.studio.errors import StudioError
 
 _LONGEST_NAME = 60
@@ -43,7 +43,9 @@ class Library:
         """Replaces the profile that has the key, or adds one."""
         profile, key = enrolment.profile, key or secrets.token_hex(8)
         card = Card(self._checked(name, key), time.time(), len(profile.views), enrolment.advice)
-        portrait = cv2.resize(profile.views[0].image[..., :3], (_PORTRAIT, _PORTRAIT), interpolation=cv2.INTER_AREA)
+        view = profile.views[0].image[..., :3]
+        spare = max(len(view) - view.shape[1], 0) // 2
+        portrait = letterbox(view[spare : len(view) - spare], _PORTRAIT, _PORTRAIT)
         with self._explained():
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             profile.save(self.folder / f"{key}.face")

@@ -7,16 +7,17 @@ import cv2
 import numpy as np
 
 from barefaced.capture.frame import Frame
-from barefaced.enrolment.extending import as_shot, resized
+from barefaced.enrolment.extending import as_shot, check_same_person, resized
 from barefaced.enrolment.guide import EnrolmentGuide, Guidance
 from barefaced.enrolment.pool import Pool, Shot
 from barefaced.enrolment.reconstruction import reconstruct_head, resting_shape
 from barefaced.enrolment.screening import advice_for, most_varied, unspoilt
 from barefaced.errors import EnrolmentError
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import chain, cut
+from barefaced.face.crop import carry, chain, cut, shifting
 from barefaced.face.fields import blur, ramp
 from barefaced.face.head import pose_of
+from barefaced.face.mesh import OUTER_LIPS
 from barefaced.face.profile import Profile
 from barefaced.face.views import MAP_SIZE, View
 from barefaced.synthesis.room import Room, clear_of_people
@@ -30,6 +31,7 @@ _FEWEST_FRAMES = 5
 _SHORTEST_STEP_S = 1 / 35  # A faster camera shows nothing more.
 _WEARER_STEP_S = 0.5
 _ROOM_STEP = 4
+_MARGIN_MM = 15
 _VIEW_BYTES, _MOST_VIEWS = 150 << 20, 160
 
 
@@ -70,6 +72,7 @@ def enrol(
     neutral = extend.neutral if extend else resting_shape([shot.landmarks for shot in shots])
     earlier = {as_shot(view): view for view in extend.views} if extend else {}
     if extend:
+        check_same_person(extend, shots, network)
         shots = [*earlier, *(resized(shot, len(extend.views[0].image)) for shot in shots)]
     shots = most_varied(shots, min(_MOST_VIEWS, _VIEW_BYTES // (4 * len(shots[0].image) ** 2)))
     views = []
@@ -159,4 +162,14 @@ def _view(shot: Shot, neutral: Floats, network: WearerNetwork, room: Image) -> V
     behind = cut(room, chain(cover.map_from_image, shot.crop), MAP_SIZE, cv2.BORDER_CONSTANT)
     unlike = blur(cv2.absdiff(behind[..., :3], cover.picture).max(2).astype(np.float32), 0.7)
     rough *= 1 - (behind[..., 3] == 255) * ramp(unlike, 14, 7) * ramp(rough, 0.995, 0.97)
-    return View(cut_out(shot.image, rough), pose_of(shot.landmarks, neutral), shot.landmarks)
+    return _narrowed(View(cut_out(shot.image, rough), pose_of(shot.landmarks, neutral), shot.landmarks))
+
+
+def _narrowed(view: View) -> View:
+    """Without what lies to the sides of the head and its hair, which is a third of a run's largest use of memory."""
+    face, margin = view.landmarks[:, :2].astype(int), round(_MARGIN_MM * view.pose.px_per_mm)
+    down_to_mouth = view.image[: face[OUTER_LIPS, 1].max(), :, 3] > 127
+    columns = np.r_[np.flatnonzero(down_to_mouth.any(0)), face[:, 0]]
+    left, right = max(columns.min() - margin, 0), columns.max() + margin
+    move = shifting(-left, 0)
+    return View(view.image[:, left:right].copy(), view.pose.moved(move), carry(move, view.landmarks))

@@ -64,6 +64,10 @@ def read_profile(path: Path) -> Profile:
         ) from error
 
 
+def _misshapen(view: Image, height: int) -> bool:
+    return len(view) != height or not 8 <= height <= 8 * view.shape[1]
+
+
 def _members(profile: Profile) -> dict[str, bytes]:
     header = {"format": FORMAT, "version": VERSION, "views": len(profile.views)}
     members = {"profile.json": json.dumps(header).encode()}
@@ -108,7 +112,7 @@ def _profile(archive: zipfile.ZipFile, count: int) -> Profile:
     with ThreadPoolExecutor(4) as decoders:
         images = list(decoders.map(lambda index: picture(f"view{index}", _LARGEST_VIEW), range(count)))
     views = [View(*parts) for parts in zip(images, map(Pose.from_matrix, cameras), landmarks, strict=True)]
-    if any(view.image.shape[0] != view.image.shape[1] or view.pose.px_per_mm < 0.1 for view in views):
+    if any(_misshapen(view.image, len(images[0])) or view.pose.px_per_mm < 0.1 for view in views):
         raise ValueError("a view is not as it was written")
     prior = head_prior()
     head, neutral = numbers("head", *prior.mean.shape), numbers("neutral", LANDMARKS, 3)
