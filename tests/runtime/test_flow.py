@@ -42,12 +42,29 @@ async def test_a_file_is_processed_whole_however_slow_its_sink():
     sink, images = Collector(), pictures(60)
     sink.gate.clear()
     async with runtime(Arrays(images, fps=0.001), sink) as run:  # At its own rate it would take hours.
-        await until(lambda: run.stats.frames > 16)
-        assert run.stats.frames < 25, "the queues are bounded"
+        await until(lambda: run.stats.frames > 3)
+        await asyncio.sleep(0.05)
+        assert run.stats.frames < 10, "the queues are bounded"
         sink.gate.set()
         await run.wait()
     assert (sink.indices, sink.closed, run.stats.dropped) == (list(range(60)), 1, 0)
     assert all((each.image == 255 - image).all() for each, image in zip(sink.results, images, strict=True))
+
+
+async def test_live_curves_go_out_before_the_picture_is_begun(monkeypatch):
+    class Dawdling(Collector):
+        def send(self, result):
+            time.sleep(0.02)
+            super().send(result)
+
+    monkeypatch.setattr("barefaced.runtime.outlets._HEAD_START_S", PATIENCE_S)
+    feed, curves, viewer, stages = Feed(), Dawdling(Needs.EXPRESSION, live=True), Collector(), FakeStages()
+    stages.restore = lambda frame, state: np.array(len(curves.results))
+    async with runtime(feed, curves, viewer, stages=stages):
+        await asyncio.sleep(0.05)
+        await feed.step(viewer)
+        feed.end()
+    assert viewer.results[0].image == 1
 
 
 async def test_readers_in_new_tasks_all_get_the_first_frame():

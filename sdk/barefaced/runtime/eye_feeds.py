@@ -48,7 +48,7 @@ class _Feed:
 
         self._camera, self._cameras, self._live = camera, cameras, camera.source.live
         self._monitor, self._silence = Monitor(report), Monitor(report)
-        self._mailbox: Mailbox[Shot] = Mailbox(KEPT if self._live else 8)
+        self._mailbox: Mailbox[Shot] = Mailbox(KEPT)
         self._timeline = EyeTimeline()
         self._handed: tuple[Shot, dict[Side, EyeImage]] | None = None
         self._ended = False

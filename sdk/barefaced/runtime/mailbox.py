@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator, Iterator
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
-_AHEAD = 2
 
 
 class Mailbox(Generic[T]):
@@ -17,18 +16,17 @@ class Mailbox(Generic[T]):
         self._capacity = capacity
         self._items: deque[T] = deque()
         self._changed = threading.Condition()
-        self._closed = self._released = False
+        self._closed = self._released = self._asking = False
         self._waiter: tuple[asyncio.AbstractEventLoop, asyncio.Event] | None = None
 
     def put(self, item: T, *, wait: bool) -> int:
-        """Waits for room, or makes it by dropping the oldest. Returns how many were dropped.
+        """Waits until it is empty, or else makes room by dropping the oldest. Returns how many were dropped.
 
         The capacity is there to ride out a stall. A writer that can wait has no need to fill it, and memory with it.
         """
         with self._changed:
             if wait:
-                ahead = min(self._capacity, _AHEAD)
-                self._changed.wait_for(lambda: len(self._items) < ahead or self._closed or self._released)
+                self._changed.wait_for(lambda: not self._items or self._closed or self._released)
             if self._closed:
                 return 0
             dropped = 0 if wait else max(0, len(self._items) + 1 - self._capacity)
@@ -36,6 +34,14 @@ class Mailbox(Generic[T]):
                 self._items.popleft()
             self._items.append(item)
             self._wake()
+            return dropped
+
+    def hand_over(self, item: T, patience_s: float) -> int:
+        """Puts it as a live writer does, and gives a reader who was idle this long to deal with it and ask again."""
+        with self._changed:
+            idle = self._asking and not self._items
+            dropped = self.put(item, wait=False)
+            self._changed.wait_for(lambda: self._closed or (self._asking and not self._items), patience_s * idle)
             return dropped
 
     def release(self) -> None:
@@ -52,7 +58,10 @@ class Mailbox(Generic[T]):
     def get(self, timeout_s: float | None = None) -> T | None:
         """None once it is closed and empty. Raises `TimeoutError`."""
         with self._changed:
-            if not self._changed.wait_for(lambda: self._items or self._closed, timeout_s):
+            self._asking = True
+            self._changed.notify_all()
+            arrived, self._asking = self._changed.wait_for(lambda: self._items or self._closed, timeout_s), False
+            if not arrived:
                 raise TimeoutError
             self._changed.notify_all()
             return self._items.popleft() if self._items else None

@@ -15,6 +15,8 @@ from barefaced.runtime.threads import Worker
 
 BACKLOG = 16
 """Results that a recording may fall behind by, through a hiccup of the disk, before any is dropped."""
+_HEAD_START_S = 0.001
+"""For live curves. Woken together with synthesis, their thread would often wait behind it for a core."""
 GRACE_S = {True: 2.0, False: 30.0}
 """How long a live sink, and a recording, may take to finish before it is given up."""
 
@@ -45,7 +47,10 @@ class SinkOutlet(Outlet):
         self._worker = Worker(self.name, lambda: self._run(fps))
 
     def offer(self, result: Result, *, wait: bool) -> None:
-        dropped = self.mailbox.put(result, wait=wait and not self.live)
+        if self.live and Needs.IMAGE not in self.needs:
+            dropped = self.mailbox.hand_over(result, _HEAD_START_S)
+        else:
+            dropped = self.mailbox.put(result, wait=wait and not self.live)
         self._meter.drop(self.name, dropped)
         if dropped and not self.live:
             self._lag.trouble(

@@ -23,6 +23,9 @@ from barefaced.runtime.stages import Stages
 from barefaced.runtime.stats import Meter, work_clock
 from barefaced.runtime.thrift import Thrift
 
+_HEAD_START_S = 0.001
+"""For tracking, which would otherwise often wait for its core while a file's next frame is decoded."""
+
 
 @dataclass(frozen=True)
 class _Job:
@@ -82,6 +85,8 @@ class Pipeline:
                 if self.stopping.is_set():
                     break
                 self._meter.drop("tracking", self._frames.put(frame, wait=whole))
+                if not (whole or self._source.live):
+                    time.sleep(_HEAD_START_S)
         except Exception as error:
             self.source_error = error
         finally:
