@@ -3,9 +3,11 @@
     python tools/benchmark_speed.py PEER_PYTHON [PART...]
 
 PEER_PYTHON is the interpreter of an environment with `mediapipe` and `av` in it; it is run with no network. The parts
-are bare, worn, sizes, live, start and enrol. Run it on Linux, on a quiet machine.
+are bare, worn, sizes, live, camera, start and enrol. Run it on Linux, on a quiet machine.
 """
 
+import asyncio
+import gc
 import json
 import socket
 import subprocess
@@ -17,9 +19,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pyvirtualcam
 
-from barefaced import Arrays, ExpressionEstimator, FaceState, FaceTracker, Monitor, Result, VideoFile
-from barefaced_bridge import VideoRecorder
+from barefaced import Arrays, ExpressionEstimator, FaceState, FaceTracker, Monitor, Profile, Result, Runtime, VideoFile
+from barefaced_bridge import LiveLink, VideoRecorder, VirtualCamera
 from corpus import DATA, SHARED, video_frames
 
 SCENES = DATA / "scenes"
@@ -29,8 +32,7 @@ TIMER = """
 import resource, subprocess, sys, time
 began = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 """
 
 
@@ -47,14 +49,13 @@ class Bench:
         return float(subprocess.run(command, capture_output=True, check=True).stdout)
 
     def command(self, *arguments):
-        """Seconds on the clock, seconds of processor time, and the most megabytes."""
+        """Seconds on the clock, and the most megabytes."""
         command = [sys.executable, "-S", "-c", TIMER, *BAREFACED, *map(str, arguments)]
-        return map(float, subprocess.run(command, capture_output=True, check=True).stdout.split()[-3:])
+        return map(float, subprocess.run(command, capture_output=True, check=True).stdout.split()[-2:])
 
     def run(self, *arguments):
-        _, cpu_s, megabytes = self.command("run", *arguments, "--stats", self.folder / "stats.json")
-        stats = json.loads((self.folder / "stats.json").read_text())
-        return stats | {"process_ms": 1000 * cpu_s / stats["frames"], "megabytes": megabytes}
+        _, megabytes = self.command("run", *arguments, "--stats", self.folder / "stats.json")
+        return json.loads((self.folder / "stats.json").read_text()) | {"megabytes": megabytes}
 
     def profile(self, scene):
         if not (path := self.folder / f"{scene}.face").exists():
@@ -87,9 +88,11 @@ def bare(bench):
         for frame in frames:
             estimator.estimate(frame, tracker.track(frame))
         sdk, peer = (time.perf_counter() - began) / len(frames) * 1000, bench.peer_ms(video)
-        cli = bench.run(video, "--csv", bench.folder / "out.csv")["compute_ms"]["mean"]
+        stats = bench.run(video, "--csv", bench.folder / "out.csv")
+        cli = stats["compute_ms"]["mean"]
         print(
-            f"bare {name}: peer {peer:.1f} ms; SDK {sdk:.1f} ms, {sdk / peer:.2f}x; run {cli:.1f} ms, {cli / peer:.2f}x"
+            f"bare {name}: peer {peer:.1f} ms; SDK {sdk:.1f} ms, {sdk / peer:.2f}x;",
+            f"run {cli:.1f} ms, {cli / peer:.2f}x; whole process {stats['process_ms']:.1f} ms",
         )
 
 
@@ -131,6 +134,43 @@ def live(bench):
         )
 
 
+class Driver:
+    """Stands in for v4l2loopback: it converts each picture, as pyvirtualcam does for that, and then drops it."""
+
+    def __init__(self, *, width, height, **_):
+        self.shape = height, width, 3
+
+    def send(self, frame):
+        cv2.cvtColor(frame.reshape(self.shape), cv2.COLOR_BGR2YUV_I420)
+
+    def device(self):
+        return "A stand-in"
+
+    def close(self):
+        pass
+
+
+def camera(bench):
+    """Through the SDK: 60 fps into a virtual camera and Live Link."""
+
+    async def play(scene):
+        video = bench.clip("face", SCENES / scene / "face.mp4", 1200, 60)
+        sinks = [VirtualCamera(1280, 960, 60), LiveLink(bench.udp.getsockname()[1])]
+        async with Runtime(VideoFile(video), profile=Profile.load(bench.profile(scene)[1]), sinks=sinks) as runtime:
+            gc.freeze()  # As the commands do.
+            await runtime.wait()
+        return runtime.stats, *(runtime.stats.sink_latency_ms[str(sink)].p99 for sink in sinks)
+
+    pyvirtualcam.camera.BACKENDS = {"stand-in": Driver}
+    for scene in ("s3", "s5"):
+        stats, picture_ms, curves_ms = asyncio.run(play(scene))
+        print(
+            f"SDK {scene} at 60 fps: dropped {stats.dropped} of 1200; stages {stats.compute_ms.mean:.1f} ms,",
+            f"whole process {stats.process_ms:.1f} ms; p99 to Live Link {curves_ms:.1f} ms,",
+            f"to the virtual camera {picture_ms:.1f} ms",
+        )
+
+
 def start(bench):
     print(f"--help: {np.median([next(bench.command('--help')) for _ in range(5)]):.2f} s")
     for label, arguments in (("bare", []), ("worn", bench.profile("s5"))):
@@ -153,7 +193,7 @@ def start(bench):
 def enrol(bench):
     for seconds in (30, 300):
         video, profile = bench.clip("long", DATA / "faces" / "p03.mp4", 30 * seconds), bench.folder / "long.face"
-        clock_s, _, megabytes = bench.command("enrol", video, "-o", profile)
+        clock_s, megabytes = bench.command("enrol", video, "-o", profile)
         print(
             f"enrol {seconds} s of 720p: {clock_s:.1f} s, {megabytes:.0f} MB;",
             f"profile {profile.stat().st_size / 1e6:.0f} MB",
@@ -164,7 +204,7 @@ def main(peer, *names):
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(peer, Path(folder))
-        for part in (bare, worn, sizes, live, start, enrol):
+        for part in (bare, worn, sizes, live, camera, start, enrol):
             if part.__name__ in names or not names:
                 part(bench)
                 sys.stdout.flush()

@@ -3,7 +3,8 @@
     python tools/benchmark_studio.py [--rounds 4] [--seconds 4] [--polite]
 
 The camera is the animated portrait at 1280x720 and 30 fps, bare and then under a simulated headset. The conditions take
-turns, so that a change in the machine's load falls on all of them. It needs Chromium on the PATH.
+turns, so that a change in the machine's load falls on all of them. Beside each delay are the stage timers' mean and the
+whole process's processor time for each frame, which includes decoding the clip. It needs Chromium on the PATH.
 
 Chromium runs without a GPU, on the same cores. With --polite (Linux) it gets only the time that nothing else wants,
 which stands in for a machine with cores to spare.
@@ -17,10 +18,12 @@ import shutil
 import socket
 import statistics
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import psutil
@@ -35,6 +38,12 @@ from barefaced_bridge.studio.looping import endless
 SETTLE_S, TRIES = 1.0, 3
 
 
+class Reading(NamedTuple):
+    delay: Timing
+    stages_ms: float
+    process_ms: float
+
+
 def make_clips(folder: Path) -> None:
     portrait = cv2.copyMakeBorder(cv2.resize(barefaced.astronaut(), (960, 720)), 0, 0, 160, 160, cv2.BORDER_REFLECT)
     bare = list(barefaced.animate(portrait, seconds=1.5))
@@ -47,16 +56,20 @@ def make_clips(folder: Path) -> None:
         video.close()
 
 
-async def delay_of(runtime: Runtime, seconds: float) -> Timing:
+async def delay_of(runtime: Runtime, seconds: float) -> Reading:
     with socket.socket(type=socket.SOCK_DGRAM) as unreal:
         unreal.bind(("127.0.0.1", 0))
         link = LiveLink(unreal.getsockname()[1])
         gc.freeze()  # As both commands do.
         await asyncio.sleep(SETTLE_S)
         await runtime.add_sink(link)
+        before, before_s = runtime.stats, time.process_time()
         await asyncio.sleep(seconds)
+        process_ms, after = 1000 * (time.process_time() - before_s), runtime.stats
         await runtime.remove_sink(link)
-    return runtime.stats.sink_latency_ms[str(link)]
+    frames = max(1, after.frames - before.frames)
+    stages_ms = after.compute_ms.mean * after.frames - before.compute_ms.mean * before.frames
+    return Reading(runtime.stats.sink_latency_ms[str(link)], stages_ms / frames, process_ms / frames)
 
 
 def others_s() -> float:
@@ -69,14 +82,14 @@ def others_s() -> float:
     return times.user + times.system + getattr(times, "nice", 0) - own
 
 
-async def undisturbed(runtime: Runtime, seconds: float) -> Timing:
+async def undisturbed(runtime: Runtime, seconds: float) -> Reading:
     """Measures again if other work took over a fifth of a core meanwhile, and says so if that goes on."""
     for _ in range(TRIES):
-        before_s, timing = others_s(), await delay_of(runtime, seconds)
+        before_s, reading = others_s(), await delay_of(runtime, seconds)
         if others_s() - before_s < 0.2 * (SETTLE_S + seconds):
-            return timing
+            return reading
     print("  (one measurement shared the machine with other work)", flush=True)
-    return timing
+    return reading
 
 
 async def one_round(settings: Settings, folder: Path, page: Page, measure: Callable[[str, Runtime], Awaitable[None]]):
@@ -113,23 +126,27 @@ async def main(folder: Path, rounds: int, seconds: float, polite: bool) -> None:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         page = await browser.new_page(viewport={"width": 1366, "height": 768})
         for clip in ("bare", "worn"):
-            source, timings = {"source": str(folder / f"{clip}.mp4")}, defaultdict(list)
+            source, readings = {"source": str(folder / f"{clip}.mp4")}, defaultdict(list)
             settings = Settings().updated(
                 profile=str(folder / "me.face"), input=source, webrtc={"port": 0}, owner_only=False
             )
 
-            async def measure(condition: str, runtime: Runtime, timings=timings) -> None:
+            async def measure(condition: str, runtime: Runtime, readings=readings) -> None:
                 if polite:
                     demote_browser()
-                timings[condition].append(await undisturbed(runtime, seconds))
+                readings[condition].append(await undisturbed(runtime, seconds))
 
             for _ in range(rounds):
                 await one_round(settings, folder, page, measure)
-            for condition, each in timings.items():
-                added = [own.p50 - plain.p50 for own, plain in zip(each, timings["no studio"], strict=True)]
-                p50, p99 = (statistics.median(getattr(one, name) for one in each) for name in ("p50", "p99"))
+            for condition, each in readings.items():
+                added = [
+                    own.delay.p50 - plain.delay.p50 for own, plain in zip(each, readings["no studio"], strict=True)
+                ]
+                p50, p99 = (statistics.median(getattr(one.delay, name) for one in each) for name in ("p50", "p99"))
                 spread = f"{statistics.median(added):+.1f} ms ({min(added):+.1f} to {max(added):+.1f})"
-                print(f"{clip}, {condition:20} median {p50:5.1f} ms, p99 {p99:5.1f} ms, added {spread}", flush=True)
+                print(f"{clip}, {condition:20} median {p50:5.1f} ms, p99 {p99:5.1f} ms, added {spread}", end="; ")
+                stages_ms, process_ms = map(statistics.median, zip(*(one[1:] for one in each), strict=True))
+                print(f"stages {stages_ms:.1f} ms, whole process {process_ms:.1f} ms a frame", flush=True)
         await browser.close()
 
 

@@ -28,6 +28,18 @@ async def test_waiting_is_latency_but_not_work():
     assert run.stats.compute_ms.mean < 200 <= run.stats.latency_ms.mean
 
 
+async def test_an_outputs_work_counts_for_the_process_and_not_for_the_stages():
+    class Laborious(Collector):
+        def send(self, result):
+            until_s = time.thread_time() + 0.02
+            while time.thread_time() < until_s:
+                np.sort(np.arange(50_000))
+
+    async with runtime(Arrays(pictures(20)), Laborious()) as run:
+        await run.wait()
+    assert run.stats.process_ms > 10 + run.stats.compute_ms.p50
+
+
 async def test_each_loss_of_a_tracked_face_is_one_dropout():
     seen, stages = "..##..#...###", FakeStages()
     stages.track = lambda frame: FaceState(frame.time_s, tracked=seen[frame.index] == "#")

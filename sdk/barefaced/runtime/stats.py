@@ -36,6 +36,8 @@ class Stats:
     dropouts_per_minute: float
     compute_ms: Timing
     """Processor time for one frame's tracking, expression and synthesis; without decoding, queues or encoding."""
+    process_ms: float
+    """The whole process's processor time for each frame, from the first to the latest: decoding, encoding and all."""
     latency_ms: Timing
     """From a frame's arrival until its last stage is done."""
     tracking_ms: Timing
@@ -80,6 +82,7 @@ class Meter:
         self._lock = threading.Lock()
         self._frames = self._dropouts = 0
         self._tracked, self._time_s = False, 0.0
+        self._first_process_s = self._process_s = 0.0
         self._dropped: Counter[str] = Counter()
         self._times: defaultdict[str, _Histogram] = defaultdict(_Histogram)
         self._sinks: defaultdict[str, _Histogram] = defaultdict(_Histogram)
@@ -87,7 +90,9 @@ class Meter:
     def time(self, name: str, seconds: float) -> None:
         with self._lock:
             self._times[name].add(seconds)
-            self._frames += name == "tracking"
+            if name == "tracking":
+                self._frames, self._process_s = self._frames + 1, time.process_time()
+                self._first_process_s = self._first_process_s or self._process_s
 
     def saw(self, time_s: float, *, tracked: bool, new_clip: bool = False) -> None:
         with self._lock:
@@ -116,6 +121,7 @@ class Meter:
                 dropped_at=dict(self._dropped),
                 dropouts=self._dropouts,
                 dropouts_per_minute=round(60 * self._dropouts / self._time_s, 3) if self._time_s > 0 else 0.0,
+                process_ms=round(1000 * (self._process_s - self._first_process_s) / max(self._frames - 1, 1), 3),
                 sink_latency_ms={name: times.timing() for name, times in self._sinks.items()},
                 **{f"{name}_ms": self._times[name].timing() for name in names},
             )
