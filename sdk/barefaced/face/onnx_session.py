@@ -8,10 +8,10 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 
-def open_session(model: Path | bytes, *, fixed_size: bool = True) -> Any:
+def open_session(model: Path | bytes) -> Any:
     """One thread, and silent: whoever calls says what went wrong."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_mem_pattern = fixed_size
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # They hold memory, and save no time.
     options.log_severity_level = 4
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)

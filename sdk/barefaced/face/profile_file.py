@@ -95,22 +95,31 @@ def _profile(archive: zipfile.ZipFile, count: int) -> Profile:
             raise ValueError(f"{name} is out of range")
         return values.astype(float)
 
-    def picture(name: str, largest: int) -> Image:
+    def blank(name: str, largest: int) -> Image:
+        with archive.open(f"{name}.png") as member, PIL.Image.open(member, formats=["PNG"]) as image:
+            if max(image.size) > largest:
+                raise ValueError(f"{name} is too large")
+            return np.empty((image.height, image.width, 4), np.uint8)
+
+    def fill(name: str, both: Image) -> Image:
         layers = []
         for suffix, kind, mode in (("jpg", "JPEG", "RGB"), ("png", "PNG", "L")):
             with PIL.Image.open(io.BytesIO(archive.read(f"{name}.{suffix}")), formats=[kind]) as image:
-                if max(image.size) > largest or image.mode != mode:
+                if image.size != both.shape[1::-1] or image.mode != mode:
                     raise ValueError(f"{name} is not as it was written")
                 layers.append(np.asarray(image))
-        both = cv2.cvtColor(layers[0], cv2.COLOR_RGB2BGRA)
+        cv2.cvtColor(layers[0], cv2.COLOR_RGB2BGRA, both)
         both[..., 3] = layers[1]
         return both
 
     if not 0 < count <= _MOST_VIEWS:
         raise ValueError("the number of views is out of range")
     cameras, landmarks = numbers("cameras", count, 2, 4), numbers("landmarks", count, LANDMARKS, 3)
-    with ThreadPoolExecutor(4) as decoders:
-        images = list(decoders.map(lambda index: picture(f"view{index}", _LARGEST_VIEW), range(count)))
+    names = [f"view{index}" for index in range(count)]
+    # Their room is taken first: scattered among the decoders' scraps, they would need a third more.
+    blanks = [blank(name, _LARGEST_VIEW) for name in names]
+    with ThreadPoolExecutor(2) as decoders:
+        images = list(decoders.map(fill, names, blanks))
     views = [View(*parts) for parts in zip(images, map(Pose.from_matrix, cameras), landmarks, strict=True)]
     if any(_misshapen(view.image, len(images[0])) or view.pose.px_per_mm < 0.1 for view in views):
         raise ValueError("a view is not as it was written")
@@ -119,4 +128,4 @@ def _profile(archive: zipfile.ZipFile, count: int) -> Profile:
     strays = [head - prior.mean, *(shape - prior.reading for shape in (neutral, *(view.shape for view in views)))]
     if max(abs(stray).max() for stray in strays) > _STRANGEST_MM:
         raise ValueError("a shape is not a face's")
-    return Profile(head, neutral, tuple(views), picture("room", _LARGEST_ROOM))
+    return Profile(head, neutral, tuple(views), fill("room", blank("room", _LARGEST_ROOM)))

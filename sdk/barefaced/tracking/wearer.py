@@ -11,7 +11,7 @@ import numpy as np
 
 from barefaced.face.arrays import Floats, Image, Integers
 from barefaced.face.compiled import compiled
-from barefaced.face.crop import VIEW_MM, cut, invert, resizing, view_of
+from barefaced.face.crop import VIEW_MM, invert, quick_cut, resizing, view_of
 from barefaced.face.head import WEIGHTS
 from barefaced.face.onnx_session import open_session
 from barefaced.face.pose import Pose
@@ -48,11 +48,11 @@ class Look:
 
 class WearerNetwork:
     def __init__(self) -> None:
-        self._session = open_session(WEIGHTS / "wearer.onnx", fixed_size=False)
+        self._session = open_session(WEIGHTS / "wearer.onnx")
 
     def look(self, image: Image, near: Pose) -> Look:
         crop = view_of(near, MAP_SIZE)
-        return self.look_at(cut(image, crop, MAP_SIZE), crop)
+        return self.look_at(quick_cut(image, crop, MAP_SIZE), crop)
 
     def look_at(self, picture: Image, crop: Floats) -> Look:
         """`picture` is a view, already cut out by `crop`."""
