@@ -3,7 +3,8 @@
     python tools/benchmark_strangers.py
 
 The people are those of the scenes and nine GRID speakers, who share one studio. Each sits down with the headset already
-on, which is the hardest case, and is watched for 0.8 s by the tracker of every profile.
+on, which is the hardest case, and is watched for 0.8 s by the tracker of every profile. The likeness network was
+trained on the first four speakers, and on none of the other twelve people.
 """
 
 from itertools import islice

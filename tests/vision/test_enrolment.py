@@ -28,6 +28,7 @@ def test_views_are_cut_out_of_the_room(profile):
     for view in profile.views:
         x, y = view.landmarks[4, :2].astype(int)
         assert view.image[y, x, 3] == 255
+        assert view.image.shape[1] < 0.9 * len(view.image)
         assert view.image[len(view.image) // 3, -3, 3] == 0
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from barefaced.face.crop import carry, crop_at
+from barefaced.face.crop import carry, crop_at, cut, quick_cut
 from barefaced.face.features import brow_heights_mm, gaze_of, lids_of, with_brows, with_eyes
 from barefaced.face.fields import spread
 from barefaced.face.head import head_prior, pose_of
@@ -57,6 +57,14 @@ def test_a_small_step_moves_points_as_predicted(angles, step):
     predicted = terms @ step * 2
     assert pose.nudged(step).project(FACE)[:, :2] - points[:, :2] == pytest.approx(predicted, abs=0.05)
     assert pose.step_to(pose.nudged(step)) == pytest.approx(step, abs=1e-3)
+
+
+@pytest.mark.parametrize("side_px", [30, 100, 200, 400, 700])
+@pytest.mark.parametrize("centre_px", [(451.3, 449.6), (3, 895), (-2000, 0)])
+def test_a_quick_cut_shows_the_same_place_as_a_fine_one(side_px, centre_px):
+    coarse = np.random.default_rng(0).integers(0, 256, (30, 30, 3), np.uint8)
+    image, crop = cv2.resize(coarse, (901, 899)), crop_at(np.array(centre_px), side_px, 0.3, 48)
+    assert cv2.absdiff(quick_cut(image, crop, 48), cut(image, crop, 48)).mean() < 0.5 + side_px / 250
 
 
 def test_the_nearer_triangle_wins_and_values_are_interpolated():

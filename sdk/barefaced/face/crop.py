@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
+from barefaced.face.fields import halved
 from barefaced.face.pose import Pose, transform
 
 VIEW_MM = 340.0
@@ -68,18 +69,27 @@ def cut(
     size: int,
     border: int = cv2.BORDER_REPLICATE,
     interpolation: int = cv2.INTER_LINEAR,
-    *,
-    quick: bool = False,
 ) -> Image:
-    """The crop, supersampled where it shrinks the picture enough to alias. Its cost does not grow with the picture.
-
-    A `quick` one takes its samples from the nearest pixels, where those are small beside its own.
-    """
-    if (zoom := zoom_of(crop_from_image)) > 0.6:
+    """The crop, supersampled where it shrinks the picture enough to alias. Its cost does not grow with the picture."""
+    if zoom_of(crop_from_image) > 0.6:
         return cv2.warpAffine(image, crop_from_image, (size, size), flags=interpolation, borderMode=border)
-    flags = cv2.INTER_NEAREST if quick and zoom < 0.45 else cv2.INTER_LINEAR
-    large = cv2.warpAffine(image, chain(resizing(2), crop_from_image), (2 * size,) * 2, flags=flags, borderMode=border)
+    large = cv2.warpAffine(image, chain(resizing(2), crop_from_image), (2 * size, 2 * size), borderMode=border)
     return cv2.resize(large, (size, size), interpolation=cv2.INTER_AREA)
+
+
+def quick_cut(image: Image, crop_from_image: Floats, size: int) -> Image:
+    """For tracking: a little softer than `cut`, in a third of the time. To shrink, it first halves the picture."""
+    zoom = zoom_of(crop_from_image)
+    (left, right), (top, bottom) = extent(invert(crop_from_image), size, size, image.shape)
+    # On a fixed lattice, so that a crop that moves is not sampled differently.
+    left, top, right, bottom = max(left - 4, 0) & ~3, max(top - 4, 0) & ~3, right & ~3, bottom & ~3
+    if zoom < 0.08 or right <= left or bottom <= top:
+        return cut(image, crop_from_image, size)
+    if zoom < 0.5:
+        image, factor = halved(image[top:bottom, left:right]), 4 if zoom < 0.16 else 2
+        image = halved(image) if factor == 4 else image
+        crop_from_image = chain(crop_from_image, chain(shifting(left, top), resizing(factor)))
+    return cv2.warpAffine(image, crop_from_image, (size, size), borderMode=cv2.BORDER_REPLICATE)
 
 
 def part_under(image: Image, image_from_square: Floats, size: int) -> tuple[Image, Floats]:

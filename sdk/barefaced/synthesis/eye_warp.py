@@ -61,10 +61,11 @@ def _outline(points: Floats, height_px: float) -> tuple[Floats, Floats, Floats]:
 
 
 @compiled
-def _at(curve: Floats, u: float) -> float:
+def _at(lids: Floats, u: float) -> tuple[float, float]:
     place = min(max(u, 0.0), 0.999) * (_STEPS - 1)
-    index = int(place)
-    return float(curve[index] + (place - index) * (curve[index + 1] - curve[index]))
+    left, right = np.uint32(place), np.uint32(place + 1)
+    on = place - left
+    return lids[0, left] + on * (lids[0, right] - lids[0, left]), lids[1, left] + on * (lids[1, right] - lids[1, left])
 
 
 @compiled
@@ -81,8 +82,8 @@ def _map(
         for x in range(out.shape[2]):
             u = enter[0, 0] * x + enter[0, 1] * y + enter[0, 2]
             v = enter[1, 0] * x + enter[1, 1] * y + enter[1, 2]
-            top, bottom = _at(lids[0], u), _at(lids[1], u)
-            rise, drop = _at(old_lids[0], u) - top, _at(old_lids[1], u) - bottom
+            (top, bottom), (old_top, old_bottom) = _at(lids, u), _at(old_lids, u)
+            rise, drop = old_top - top, old_bottom - bottom
             if v <= top:  # The lashes move with the lid, and the skin above them stretches.
                 v += rise * _ease(1 - (top - v) / (0.2 + 1.7 * abs(rise)))
             elif v >= bottom:
@@ -95,7 +96,7 @@ def _map(
                     * min(1.0, max(0.0, min(u, 1 - u) if abs(u - iris[0]) > _IRIS else 1) / max(room, 0.05))
                     * inside
                 )
-                old_top, old_bottom = _at(old_lids[0], u), _at(old_lids[1], u)
+                old_top, old_bottom = _at(old_lids, u)
                 margin = min(0.04, (old_bottom - old_top) / 2)
                 rigid = min(max(v + old_iris[1] - iris[1], old_top + margin), old_bottom - margin)
                 edge = old_top + (v - top) if v - top < bottom - v else old_bottom - (bottom - v)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import carry, chain, cut, invert, part_under, zoom_of
+from barefaced.face.crop import carry, chain, cut, invert, part_under, quick_cut, zoom_of
 from barefaced.face.eye import EYE_WIDTH_MM, EyeReading
 from barefaced.face.fields import blur, lattice, ramp
 from barefaced.synthesis.eye_warp import EyeOutline
@@ -65,13 +65,13 @@ class InfraredEye:
         seen = seen * np.minimum(np.sqrt(energies[0] / energies[1]), 3)
         weight = _DETAIL * trust * _FEATHER * inside * _SKIN
         gain = cv2.convertScaleAbs(cv2.exp(weight * np.clip(seen - painted, -0.5, 0.15)), alpha=128)
-        return cv2.merge([gain, gain, gain, np.full_like(gain, 128)])
+        return np.asarray(cv2.merge([gain, gain, gain, np.full_like(gain, 128)]))
 
     def _cut(self, reading: EyeReading) -> tuple[Floats, Floats]:
         """The camera's detail over the patch, with its pupil and glints dulled, and where it sees the patch."""
         assert reading.eye_from_image is not None
         patch_from_image = chain(invert(self._seen_from_patch), chain(_PATCH_FROM_MM, reading.eye_from_image))
-        grey = cut(reading.image, patch_from_image, _SIZE)
+        grey = quick_cut(reading.image, patch_from_image, _SIZE)
         inside = self._inside
         if self._frames % _EVERY == 0 or self._fits < _HASTY_FRAMES:
             half = np.array(reading.image.shape[::-1], np.float32) / 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from barefaced.face.arrays import Floats, Image
 from barefaced.face.compiled import compiled
-from barefaced.face.crop import chain, cut, invert, resizing
+from barefaced.face.crop import chain, cut, invert, quick_cut, resizing
 from barefaced.face.fields import average, blur, channel_mean, grow, halved, median_of, ramp, spread, times
 from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
@@ -48,7 +48,7 @@ class Room:
             self._recall(image)
         crop = chain(_FROM_MAP, cover.map_from_image)
         live = halved(cover.picture).astype(np.float32)
-        plate = halved(cut(self.plate, cover.map_from_image, MAP_SIZE)).astype(np.float32)
+        plate = halved(quick_cut(self.plate, cover.map_from_image, MAP_SIZE)).astype(np.float32)
         known = (cut(self.known, crop, _SIZE) == 255).astype(np.float32)
         clear = (halved(clear) > 0.9).astype(np.float32)
 

@@ -79,7 +79,8 @@ def _normal_equations(
     seen: Floats, expected: Floats, weights: Floats, depth: Floats, origin: Floats, scale: float
 ) -> tuple[Floats, Floats]:
     """The origin and the scale are the pose's, in the nodes of `depth`."""
-    information, pull, row, terms = np.zeros((6, 6)), np.zeros(6), np.zeros(6), np.zeros((2, 6))
+    # A row is six terms, the miss, and a spare place that rounds it up to one vector.
+    sums, row, terms = np.zeros((6, 8)), np.zeros(8), np.zeros((2, 6))
     for y in range(1, MAP_SIZE - 1):
         for x in range(1, MAP_SIZE - 1):
             if weights[y, x] < 0.05:
@@ -88,10 +89,11 @@ def _normal_equations(
             down = (seen[y + 1, x] - seen[y - 1, x] + expected[y + 1, x] - expected[y - 1, x]) / 4
             u, v = x // STEP, y // STEP
             fill_motion((u - origin[0]) / scale, (v - origin[1]) / scale, depth[v, u] / scale, terms)
+            row[6] = expected[y, x] - seen[y, x]
             for i in range(6):
                 row[i] = (across * terms[0, i] + down * terms[1, i]) * scale * STEP
             for i in range(6):
-                pull[i] += weights[y, x] * row[i] * (expected[y, x] - seen[y, x])
-                for j in range(6):
-                    information[i, j] += weights[y, x] * row[i] * row[j]
-    return information, pull
+                weighted = weights[y, x] * row[i]
+                for j in range(8):
+                    sums[i, j] += weighted * row[j]
+    return sums[:, :6], sums[:, 6]

@@ -81,9 +81,11 @@ class HeadFollower:
         self._searches = 0
         self._bare.forget()
 
-    def follow(self, frame: Frame, prediction: Prediction | None) -> BareHead | Wearer | None:
+    def follow(self, frame: Frame, prediction: Prediction | None, *, stranger: bool) -> BareHead | Wearer | None:
+        """A wearer who was found to be a `stranger` is followed only until there is another."""
         if self._network and self._wearer:
-            head = self._follow_wearer(frame, self._network, self._wearer, prediction)
+            other = self._find_another(frame, self._network, self._wearer) if stranger else None
+            head = other or self._follow_wearer(frame, self._network, self._wearer, prediction)
         elif self._relay and (landmarks := self._relay.follow(frame.image, frame.time_s)) is not None:
             self._bare.expect(landmarks)
             head = self._checked(frame, landmarks, pose_of(landmarks, self._neutral))
@@ -105,14 +107,13 @@ class HeadFollower:
         self._wearer, self._presence, self._passed_over_s = None, found[1], frame.time_s
         return BareHead(pose, *found, look.cover)
 
-    def find_another(self, frame: Frame) -> Wearer | None:
-        """Now and then, looks for a wearer besides the one who is being followed, and changes to them."""
-        if not (self._network and self._wearer) or abs(frame.time_s - self._checked_s) < _CHECK_S:
+    def _find_another(self, frame: Frame, network: WearerNetwork, last: Look) -> Wearer | None:
+        if abs(frame.time_s - self._checked_s) < _CHECK_S:
             return None
-        self._checked_s, self._checks, pose = frame.time_s, self._checks + 1, self._wearer.sighting.pose
+        self._checked_s, self._checks, pose = frame.time_s, self._checks + 1, last.sighting.pose
         (x, y), reach = pose.origin_px.astype(int).tolist(), int(_BLANKED_MM * pose.px_per_mm)
         rest = cv2.circle(frame.image.copy(), (x, y), reach, (128, 128, 128), cv2.FILLED)
-        look = find_wearer(self._network, rest, (NEAR_SIDES[self._checks % len(NEAR_SIDES)],))
+        look = find_wearer(network, rest, (NEAR_SIDES[self._checks % len(NEAR_SIDES)],))
         same = look and np.linalg.norm(look.sighting.pose.origin_px - pose.origin_px) < reach
         return None if same else self._start(frame, look)
 

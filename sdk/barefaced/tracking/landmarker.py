@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import carry, crop_at, cut, invert
+from barefaced.face.crop import carry, crop_at, cut, invert, quick_cut
 from barefaced.face.mesh import EYE_CORNERS, IRIS, LANDMARKS, LOWER_LID, SURFACE, UPPER_LID
 from barefaced.face.names import BLENDSHAPES
 from barefaced.tracking.models import Models
@@ -51,7 +51,7 @@ class Landmarker:
 
     def read(self, image: Image, crop: Floats) -> tuple[Floats, float]:
         """The landmarks of the face in this crop, and the probability that there is one."""
-        points, presence, *_ = self._mesh.run(unit_rgb(cut(image, crop, self.size)))
+        points, presence, *_ = self._mesh.run(unit_rgb(quick_cut(image, crop, self.size)))
         landmarks = carry(invert(crop), points.reshape(-1, 3) - _HALF_PIXEL)
         if self._iris:
             landmarks = np.vstack([landmarks, np.zeros((LANDMARKS - SURFACE, 3))])

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import carry, chain, cut, invert, resizing
+from barefaced.face.crop import carry, chain, cut, invert, quick_cut, resizing
 from barefaced.face.fields import blur, grow, ramp
 from barefaced.face.state import Cover
 from barefaced.tracking.landmarker import Landmarker
@@ -30,8 +30,7 @@ def read_lower_face(
     crop = landmarker.crop_around(expected)
     layer = cut(layer, chain(crop, invert(cover.map_from_image)), landmarker.size)
     kept = cv2.cvtColor(cv2.extractChannel(layer, 3), cv2.COLOR_GRAY2BGR)
-    whole = cv2.add(
-        cv2.multiply(cut(image, crop, landmarker.size), kept, scale=1 / 64), cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR)
-    )
+    lit = cv2.multiply(quick_cut(image, crop, landmarker.size), kept, scale=1 / 64)
+    whole = cv2.add(lit, cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR))
     landmarks, presence = landmarker.read(whole, resizing(1))
     return carry(invert(crop), landmarks), presence

@@ -11,7 +11,7 @@ from barefaced.face.pose import Pose
 _SURE, _UNLIKE, _FIRST_BAR, _LOWEST_BAR, _HIGHEST_BAR, _BELOW_USUAL = 11.0, 2.0, 4.5, 5.5, 7.5, 8.0
 _HYSTERESIS, _BENEFIT_OF_DOUBT, _GRACE_S = 1.0, 3.0, 0.6
 _MEMORY_S, _HABIT_S, _ABSENCE_S = 0.4, 10.0, 1.0
-_EVERY_S = {False: 0.06, True: 0.5}  # By whether the owner is confirmed.
+_EVERY_S = {False: 0.06, True: 1.0}  # By whether the owner is confirmed.
 _SAME_PLACE_MM = 200, 200, 30  # Of a step: across, up, and zoom.
 
 
@@ -38,9 +38,8 @@ class OwnerCheck:
             self._looks, self._first_s, self._weighed_s = 0, time_s, -math.inf
         self._seen_s = time_s
 
-    @property
-    def due(self) -> bool:
-        return self._seen_s - self._weighed_s > _EVERY_S[self.confirmed]
+    def is_due(self, busy: bool) -> bool:
+        return self._seen_s - self._weighed_s > _EVERY_S[self.confirmed] * (3 if busy else 1)
 
     def weigh(self, score: float, telling: bool = True) -> None:
         """A picture that is not `telling` can speak for the person, but against them only if it is quite unlike."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from barefaced.face.arrays import Floats, Image, Integers
 from barefaced.face.compiled import compiled
-from barefaced.face.crop import carry, crop_at, cut, zoom_of
+from barefaced.face.crop import carry, crop_at, quick_cut, zoom_of
 from barefaced.face.head import head_prior
 from barefaced.face.mesh import BROW, IRIS, LANDMARKS, OUTER_LIPS, UPPER_LID
 from barefaced.face.pose import LEVER_MM, Pose
@@ -22,7 +22,7 @@ _EYES = np.r_[IRIS[:, 0], UPPER_LID[:, 4]]
 _KEYS = np.r_[
     _EYES, BROW[:, [0, 2, 4]].ravel(), OUTER_LIPS[::2], 0, 17, 13, 14, 98, 327, 4, 168, 199, 205, 425, 172, 397
 ]
-_LONGEST_S, _LONGEST_STILL_S = 0.075, 0.11
+_LONGEST_S, _LONGEST_WORN_S, _LONGEST_STILL_S = 0.085, 0.075, 0.11
 _UNLIKE = 8.0  # Levels by which a patch may change, in a picture of usual contrast.
 _EYES_MM, _MISS_MM, _STILL_MM = 1.5, 0.9, 0.4
 _MODES, _LOST = 24, 1e6
@@ -53,12 +53,10 @@ class Relay:
         self._eyes = len(_EYES) if visible is None else 0
         self._still = True
 
-    def is_fresh(self, time_s: float) -> bool:
-        return 0 < time_s - self._time_s < (_LONGEST_STILL_S if self._still else _LONGEST_S) and len(self._keys) >= 8
-
     def follow(self, image: Image, time_s: float) -> Floats | None:
         """The landmarks in a frame soon after; None when it is the network's turn."""
-        if not self.is_fresh(time_s):
+        longest_s = _LONGEST_STILL_S if self._still else _LONGEST_S if self._eyes else _LONGEST_WORN_S
+        if not 0 < time_s - self._time_s < longest_s or len(self._keys) < 8:
             return None
         ends, found, unlike = cv2.calcOpticalFlowPyrLK(
             self._grey,
@@ -78,7 +76,7 @@ class Relay:
         return landmarks if stir_mm >= 0 else None
 
     def _cut(self, image: Image) -> Image:
-        return cv2.cvtColor(cut(image, self._crop, _SIZE, quick=True), cv2.COLOR_BGR2GRAY)
+        return cv2.cvtColor(quick_cut(image, self._crop, _SIZE), cv2.COLOR_BGR2GRAY)
 
 
 @compiled

@@ -77,10 +77,8 @@ class FaceTracker:
         readings = self._eyes.track(self._rectifier(frame.eyes))
         frame, looking = self._recentred(frame, readings)
         following = self._last.worn and (self._last.tracked or self._last.stranger)
-        other = self._heads.find_another(frame) if self._last.stranger else None
-        head = other or self._heads.follow(
-            frame, self._worn.predict(frame.image, elapsed_s) if self._worn and following else None
-        )
+        prediction = self._worn.predict(frame.image, elapsed_s) if self._worn and following else None
+        head = self._heads.follow(frame, prediction, stranger=self._last.stranger)
         state = FaceState(frame.time_s, worn=self._last.worn)
         if isinstance(head, Wearer):
             state = self._worn_state(frame, head, looking, elapsed_s)
@@ -122,7 +120,7 @@ class FaceTracker:
         head = self._worn.update(frame, wearer)
         if self._comparer:
             self._owner.see(frame.time_s, head.pose)
-            if self._owner.due:
+            if self._owner.is_due(head.busy):
                 log_odds = self._comparer.log_odds(frame.image, wearer.look.cover, head.pose, head.mouth)
                 self._owner.weigh(score_of(log_odds, head.fit), head.telling)
             if self._owner.stranger:

@@ -8,7 +8,7 @@ import numpy as np
 
 from barefaced.capture.frame import Frame
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import carry, chain, cut, invert
+from barefaced.face.crop import carry, chain, invert, quick_cut
 from barefaced.face.features import mouth_of
 from barefaced.face.fields import blur, grow, ramp, sample
 from barefaced.face.mesh import OUTER_LIPS
@@ -47,6 +47,8 @@ class WornHead:
     """The correlation of the aligned references with the picture."""
     telling: bool
     """Whether enough shows, at a known enough angle, for a poor fit to mean another person."""
+    busy: bool
+    """Whether the landmark network ran, so that work which can wait should."""
 
 
 class WornTracker:
@@ -65,7 +67,8 @@ class WornTracker:
         self._aligned_s, self._elapsed_s, self._fit, self._present = -np.inf, 0.0, 0.0, False
 
     def warm_up(self, network: WearerNetwork) -> None:
-        """Loads the compiled loops, so that no frame waits for them."""
+        """Loads the compiled loops and makes the thumbnails, so that no frame waits for them."""
+        _ = [view.thumbnail for view in self._profile.views]
         view, markers, self._markers = self._profile.views[0], self._markers, None
         image = cv2.cvtColor(view.image, cv2.COLOR_BGRA2BGR)
         self.update(Frame(image, 0.0), Wearer(network.look(image, view.pose), sighted=True, new=True))
@@ -76,7 +79,7 @@ class WornTracker:
         """Moves the head as the headset has moved, and gives the pose that the wearer network should then report."""
         if self._points is None:
             return None
-        picture, self._elapsed_s = cut(image, self._crop, MAP_SIZE), elapsed_s
+        picture, self._elapsed_s = quick_cut(image, self._crop, MAP_SIZE), elapsed_s
         self._filter.advance(self._points.follow(picture), elapsed_s)
         return Prediction(self._filter.headset_pose().moved(invert(self._crop)), picture, self._crop)
 
@@ -98,8 +101,8 @@ class WornTracker:
 
         lower = self._relay.follow(frame.image, frame.time_s) if self._relay else None
         read = lower is None
-        due_s = self._aligned_s + _ALIGN_EVERY_S * (1.3 if read else 0.7)
-        can_wait = read and self._elapsed_s < _SOON_S  # The next frame is near, and this one has had its share of work.
+        can_wait = read and self._elapsed_s < _SOON_S  # The next frame is near, and this one has its share of work.
+        due_s = self._aligned_s + _ALIGN_EVERY_S * (2 if can_wait else 1.3 if read else 0.7)
         if wearer.new:
             guess = self._align_afresh(cover, frame.time_s)
         elif (moved_mm > _BRISK_MM and not can_wait) or frame.time_s > due_s:
@@ -121,7 +124,7 @@ class WornTracker:
         self._points = RigidPoints(cover, pose)
         region = Region(Origin.SEEN, lips) if lips > 0.5 else Region()
         telling = lips > 0.85 and self._unseen_deg(pose) < 1.5 * _FAR_DEG
-        return WornHead(pose, lower, visible, self._mouth, region, self._fit, telling)
+        return WornHead(pose, lower, visible, self._mouth, region, self._fit, telling, busy=read)
 
     def fit_of(self, cover: Cover, pose: Pose, mouth: Floats) -> float:
         """How well the references fit a bare head. Only for frames in which no wearer is being followed."""

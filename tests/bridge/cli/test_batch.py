@@ -10,6 +10,7 @@ import pytest
 
 from barefaced import Rig, VideoFile, animate, astronaut
 from barefaced.runtime.stages import Stages
+from barefaced.synthesis import restorer
 from barefaced.tracking import tracker
 from barefaced_bridge import VideoRecorder
 from fakes import FakeStages, picture, record, result, write_clip
@@ -106,6 +107,14 @@ def test_the_rule_chooses_between_two_real_faces(cli):
         assert cli(f"run two.png --face {rule} --csv a.csv")[0] == 0
         rolls.append(float(rows("a.csv")[0]["HeadRoll"]))
     assert rolls[0] * rolls[1] < 0, "she tilts one way, and her mirror image the other"
+
+
+@pytest.mark.parametrize(("video", "in_place"), [("restored", True), ("camera", False)])
+def test_frames_are_painted_over_unless_a_take_records_the_cameras_own(cli, monkeypatch, video, in_place):
+    asked = {}
+    monkeypatch.setattr(restorer, "Restorer", lambda profile, **options: asked.update(options) or FakeStages())
+    assert cli(f"run clip.mkv --out a.mp4 --take takes --take-video {video}")[0] == 0
+    assert asked == {"in_place": in_place}
 
 
 def test_flags_reach_the_tracker(cli, monkeypatch):
