@@ -1,17 +1,21 @@
 """Runs the real stages for a long time, and checks that memory, delay and the face's place stay flat.
 
     python tools/soak.py VIDEO PROFILE [--minutes 10]     in real time, as from a camera
-    python tools/soak.py VIDEO PROFILE --day              a few seconds of each of 25 hours, as fast as possible
+    python tools/soak.py VIDEO PROFILE --day [HOURS]      24 hours with no break, as fast as possible
     python tools/soak.py VIDEO PROFILE --cycles           a hundred runs, each opened and closed
 
 A short video of a wearer is played forwards and backwards. Curves go to a socket of the script's own, and the table to
 a temporary file. Drift is how far the hidden eye corners are, on average, from where they first were in the same
 pictures. The exit status is 1 if the end is worse than the start by more than the limits below.
+
+The day's frames are stamped just under a second apart, the most that the tracker takes as unbroken. So whatever adapts
+with time sees a whole day, but whatever counts frames sees only 96,000, which is 53 minutes at 30 fps.
 """
 
 import argparse
 import asyncio
 import itertools
+import math
 import socket
 import sys
 import tempfile
@@ -24,26 +28,29 @@ import numpy as np
 import psutil
 
 from barefaced import Arrays, Frame, Profile, Runtime, Sink, VideoFile
+from barefaced.tracking.tracker import _LONGEST_GAP_S
 from barefaced_bridge import CsvRecorder, LiveLink
 
 MORE_MB, MORE_DELAY, DRIFT_MM = 20, 1.5, 1.5
-PICTURES, HOUR_S = 100, 3600
+PICTURES, SPELLS = 100, 12
+DAY_STEP_S = 0.9 * _LONGEST_GAP_S
 EYE_CORNERS = [33, 133, 362, 263]
 
 
 class Loop:
-    """Lasts `spells` of `spell_s`, which begin `every_s` apart."""
+    """A `live` one plays at the video's rate, and any other is stamped `DAY_STEP_S` apart."""
 
-    def __init__(self, video, *, live, spells, spell_s, every_s):
+    def __init__(self, video, seconds, *, live):
         clip = VideoFile(video)
         images = [frame.image for frame in itertools.islice(clip, PICTURES)]
-        self.images, self.fps, self.live = images + images[-2:0:-1], clip.fps, live
-        self.spells, self.length, self.every_s = spells, round(spell_s * clip.fps), every_s
+        self.images, self.live = images + images[-2:0:-1], live
+        self.fps = clip.fps if live else 1 / DAY_STEP_S
+        self.spell_frames = math.ceil(seconds * self.fps / SPELLS)
 
     def frames(self, monitor):
         began_s = time.perf_counter()
-        for index in range(self.spells * self.length):
-            time_s = index // self.length * self.every_s + index % self.length / self.fps
+        for index in range(SPELLS * self.spell_frames):
+            time_s = index / self.fps
             if self.live and monitor.stopping.wait(began_s + time_s - time.perf_counter()):
                 return
             yield Frame(self.images[index % len(self.images)].copy(), time_s, index)
@@ -71,9 +78,9 @@ class Gauge(Sink):
 
     def send(self, result):
         frame, state = result.frame, result.state
-        if frame.index // self.loop.length != self._spell:
+        if frame.index // self.loop.spell_frames != self._spell:
             self.close()
-            self._spell = frame.index // self.loop.length
+            self._spell = frame.index // self.loop.spell_frames
         self._delays_ms.append(1000 * (time.perf_counter() - frame.arrived_s))
         if state.tracked:
             corners = state.landmarks[EYE_CORNERS, :2]
@@ -83,7 +90,8 @@ class Gauge(Sink):
     def close(self):
         me, count = psutil.Process(), len(self._delays_ms)
         drift_mm = np.linalg.norm(np.mean(self._offsets_mm, 0), axis=1).mean() if self._offsets_mm else np.inf
-        counts = self._spell * self.loop.every_s / 60, count, len(self._offsets_mm) / count
+        minute = self._spell * self.loop.spell_frames / self.loop.fps / 60
+        counts = minute, count, len(self._offsets_mm) / count
         used = me.memory_info().rss / 2**20, me.num_threads()
         self.rows.append(Row(*counts, *used, *np.percentile(self._delays_ms, [50, 99]), drift_mm))
         print(*(f"{value:13.2f}" for value in astuple(self.rows[-1])), flush=True)
@@ -142,18 +150,15 @@ def main():
     parser.add_argument("video")
     parser.add_argument("profile")
     parser.add_argument("--minutes", type=float, default=10)
-    parser.add_argument("--day", action="store_true")
+    parser.add_argument("--day", type=float, nargs="?", const=24, metavar="HOURS")
     parser.add_argument("--cycles", action="store_true")
     options = parser.parse_args()
-    spell_s = options.minutes * 6
-    plan = {"spells": 25, "spell_s": 6, "every_s": HOUR_S}
-    if not options.day:
-        plan = {"spells": 10, "spell_s": spell_s, "every_s": spell_s}
     profile = Profile.load(options.profile)
     if options.cycles:
         found = asyncio.run(cycles(options.video, profile))
     else:
-        found = asyncio.run(soak(Loop(options.video, live=not options.day, **plan), profile))
+        seconds = options.day * 3600 if options.day else options.minutes * 60
+        found = asyncio.run(soak(Loop(options.video, seconds, live=not options.day), profile))
     print("; ".join(found) or "Flat.")
     sys.exit(bool(found))
 
