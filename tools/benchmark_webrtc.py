@@ -3,9 +3,11 @@
     python tools/benchmark_webrtc.py worn.mp4 --profile me.face                   # half a minute
     python tools/benchmark_webrtc.py worn.mp4 --transport-only --seconds 600      # the soak
 
-The clip's first seconds are played to and fro as a camera. The delay runs from a frame's arrival in the runtime to
-the time at which Chromium expects to display it. The second viewer is another Chromium: it is frozen until the
-server drops it, thawed, reconnected and frozen again.
+The clip's first seconds are played to and fro as a camera, and the memory that they take is not counted. Delays run
+from a frame's arrival in the runtime: `decoded` until Chromium hands it to its compositor, and `drawn` until the page
+is called back in the refresh that draws it. Chromium's `expectedDisplayTime` is not used, for it can fall before the
+frame has arrived. The second viewer is another Chromium: it is frozen until the server drops it, thawed, reconnected
+and frozen again.
 """
 
 import argparse
@@ -35,7 +37,7 @@ _WATCH = """async (client) => {
     const { play } = await import(client), captured = new Map();
     const video = Object.assign(document.createElement("video"), { autoplay: true, muted: true });
     document.body.replaceChildren(video);
-    window.delays = { video: [], curves: [] };
+    window.delays = { decoded: [], drawn: [], curves: [] };
     play(video, "/whep", { onCurves(message) {
         delays.curves.push(performance.timeOrigin + performance.now() - message.captured_ms);
         captured.set(message.rtp_timestamp, message.captured_ms);
@@ -43,11 +45,14 @@ _WATCH = """async (client) => {
     } });
     video.requestVideoFrameCallback(function shown(now, frame) {
         const since = captured.get(frame.rtpTimestamp);
-        if (since) delays.video.push(performance.timeOrigin + frame.expectedDisplayTime - since);
+        if (since) {
+            delays.decoded.push(performance.timeOrigin + frame.presentationTime - since);
+            delays.drawn.push(performance.timeOrigin + performance.now() - since);
+        }
         video.requestVideoFrameCallback(shown);
     });
 }"""
-_COLLECT = "() => { const all = delays; delays = { video: [], curves: [] }; return all; }"
+_COLLECT = "() => { const all = delays; delays = { decoded: [], drawn: [], curves: [] }; return all; }"
 
 
 class Untouched(FakeStages):
@@ -55,9 +60,7 @@ class Untouched(FakeStages):
         return frame.image
 
 
-def as_camera(path: Path) -> Arrays:
-    images = [letterbox(frame.image, 1280, 720) for frame in islice(VideoFile(path), 60)]
-
+def as_camera(images: list[np.ndarray]) -> Arrays:
     def paced() -> Iterator[np.ndarray]:
         for image in cycle(images + images[-2:0:-1]):
             time.sleep(-time.perf_counter() % (1 / 30))
@@ -100,7 +103,7 @@ async def keep_stalling(browser: Browser, server: WebRtcServer, stalls: list[flo
 
 
 def summary(delays: dict[str, list[float]], seconds: float) -> dict[str, float]:
-    figures = {"shown_fps": len(delays["video"]) / seconds}
+    figures = {"shown_fps": len(delays["drawn"]) / seconds}
     for name, values in delays.items():
         figures |= {f"{name}_p{q}_ms": np.percentile(values or [np.nan], q) for q in (50, 95, 99)}
     return {name: round(float(value), 1) for name, value in figures.items()}
@@ -110,10 +113,12 @@ async def measure(options: argparse.Namespace) -> None:
     stages = dict.fromkeys(("tracker", "estimator", "synthesiser"), Untouched()) if options.transport_only else {}
     profile, me = options.profile and Profile.load(options.profile), psutil.Process()
     audio, stalls = options.audio and AudioFile(options.audio), []
+    images = [letterbox(frame.image, 1280, 720) for frame in islice(VideoFile(options.clip), 60)]
+    clip_bytes = sum(image.nbytes for image in images)
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         server = await enter(WebRtcServer(ServerSettings(port=0), MediaSettings(codec=options.codec), audio=audio))
-        await enter(Runtime(as_camera(options.clip), profile=profile, sinks=server.sinks, **stages))
+        await enter(Runtime(as_camera(images), profile=profile, sinks=server.sinks, **stages))
         page = await watch(await (await enter(chromium(options.chromium))).new_page(), server)
         if not options.alone:
             staller = asyncio.create_task(keep_stalling(await enter(chromium(options.chromium)), server, stalls))
@@ -122,12 +127,12 @@ async def measure(options: argparse.Namespace) -> None:
         await asyncio.sleep(WARM_UP_S)
         await page.evaluate(_COLLECT)
         me.cpu_percent()
-        whole, windows = {"video": [], "curves": []}, max(1, round(options.seconds / 60))
+        whole, windows = {"decoded": [], "drawn": [], "curves": []}, max(1, round(options.seconds / 60))
         for window in range(1, windows + 1):
             await asyncio.sleep(window_s := options.seconds / windows)
             delays = await page.evaluate(_COLLECT)
             whole = {name: whole[name] + delays[name] for name in whole}
-            machine = {"rss_mb": me.memory_info().rss >> 20, "cpu_percent": me.cpu_percent()}
+            machine = {"rss_mb": (me.memory_info().rss - clip_bytes) >> 20, "cpu_percent": me.cpu_percent()}
             machine |= {"load": round(psutil.getloadavg()[0], 1), "stalls": len(stalls)}
             print(json.dumps({"at_s": window * window_s, **summary(delays, window_s), **machine}), flush=True)
         print(json.dumps({**summary(whole, options.seconds), "stalled_s": round(sum(stalls))}))
