@@ -41,6 +41,12 @@ def test_the_sweep_reaches_the_wire_under_its_subject(receiver, caplog):
         run("test", "Grin", "--livelink", receiver.getsockname()[1])
 
 
+def test_the_sweep_spells_vmc_as_a_run_would(receiver, tmp_path):
+    (settings := tmp_path / "s.toml").write_text("vmc.names = 'vrm'\n")
+    run("test", "JawOpen", "--seconds", 0.05, "--vmc", receiver.getsockname()[1], "--settings", settings)
+    assert b"Blink_L" in receiver.recv(2000)
+
+
 def test_a_take_is_replayed_to_its_last_frame(receiver, tmp_path):
     (take := tmp_path / "take.csv").write_text(HEADER + row(9.9, expression()) + row(9.95, expression(MouthLeft=0.5)))
     assert "2 frames over 0.05 s" in run("replay", take, "--livelink", receiver.getsockname()[1]).output

@@ -15,7 +15,7 @@ import barefaced_bridge as bridge
 from barefaced import Capture, Controls, Sink, SinkError
 from barefaced_bridge import Settings
 from barefaced_bridge.assembly.inputs import audio_from
-from barefaced_bridge.network.ports import Target, check_targets
+from barefaced_bridge.assembly.senders import senders_from
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,15 @@ class Files:
 
 
 class Outputs:
-    """Nothing is opened or written until a runtime starts. Raises a `BarefacedError` for what cannot work."""
+    """Nothing is opened or written until a runtime starts. Raises a `BarefacedError` for what cannot work.
 
-    def __init__(self, settings: Settings, files: Files, capture: Capture) -> None:
+    `paced` says that a file plays at its own rate even if none of these outputs is live.
+    """
+
+    def __init__(self, settings: Settings, files: Files, capture: Capture, *, paced: bool = False) -> None:
         self.files, self._settings, self._capture = files, settings, capture
         self._head, live = bridge.HeadRotation(settings.head.scale), settings.outputs
+        self._paced = paced or live != type(live)()
         if settings.head.zero:
             self._head.zero()
         self._takes = [self._take(path) for path in files.takes]
@@ -44,7 +48,7 @@ class Outputs:
         if live.watch or live.call:
             self._server = bridge.WebRtcServer(settings.webrtc, settings.media, audio=self._audio)
         self.sinks: list[Sink] = [
-            *self._senders(),
+            *senders_from(settings, mirror=settings.mirror.avatar, head=self._head),
             *([bridge.VirtualCamera(**asdict(settings.virtual_camera))] if live.virtual_camera else []),
             *(self._server.sinks if self._server else ()),
             *(bridge.Whip(url, media=settings.media, audio=self._audio, **asdict(settings.whip)) for url in live.whip),
@@ -73,28 +77,7 @@ class Outputs:
 
     @cached_property
     def _audio(self) -> bridge.Audio | None:
-        live = self._settings.outputs
-        return audio_from(self._settings, self._capture, paced=live != type(live)())
-
-    def _senders(self) -> list[Sink]:
-        settings, live, mirror = self._settings, self._settings.outputs, self._settings.mirror.avatar
-        links = []
-        for text in live.livelink:
-            subject, _, address = str(text).rpartition("@")
-            links.append(
-                bridge.LiveLink(address, subject=subject or settings.livelink.subject, mirror=mirror, head=self._head)
-            )
-        others = [
-            *(bridge.Osc(address, prefix=settings.osc.prefix, mirror=mirror, head=self._head) for address in live.osc),
-            *(bridge.Vmc(address, **asdict(settings.vmc), mirror=mirror, head=self._head) for address in live.vmc),
-        ]
-        # Unreal tells subjects apart, so they may share a port with each other, though with nothing else.
-        by_subject: dict[str, list[Target]] = {}
-        for link in links:
-            by_subject.setdefault(link.subject.casefold(), []).append(link.target)
-        for targets in by_subject.values() or [[]]:
-            check_targets([*targets, *(sender.target for sender in others)])
-        return [*links, *others]
+        return audio_from(self._settings, self._capture, paced=self._paced)
 
     def _take(self, path: Path) -> bridge.TakeRecorder:
         settings, takes = self._settings, self._settings.takes

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from barefaced_bridge.cli.options import SettingsOption
+from barefaced_bridge.cli.options import SettingsOption, overridden
 
 if TYPE_CHECKING:
     from barefaced import Expression
@@ -109,18 +109,13 @@ def _send(
     subject: str | None,
     settings_file: Path | None,
 ) -> None:
-    from barefaced_bridge import LiveLink, Osc, Vmc, load_settings
-    from barefaced_bridge.network.ports import check_targets
+    from barefaced_bridge import load_settings
+    from barefaced_bridge.assembly.senders import senders_from
     from barefaced_bridge.unreal.playback import play
 
-    settings, osc = load_settings(settings_file), [*(osc or ()), *([""] if plugin else [])]
-    subject = settings.livelink.subject if subject is None else subject
-    senders = [
-        *(LiveLink(address, subject=subject) for address in livelink or ([] if osc or vmc else [""])),
-        *(Osc(address, prefix=settings.osc.prefix) for address in osc),
-        *map(Vmc, vmc or ()),
-    ]
-    check_targets(sender.target for sender in senders)
+    osc = [*(osc or ()), *([""] if plugin else [])]
+    outputs = {"livelink": livelink or ([] if osc or vmc else [""]), "osc": osc, "vmc": vmc or []}
+    senders = senders_from(overridden(load_settings(settings_file), outputs=outputs, livelink={"subject": subject}))
     print(f"Sending {', '.join(map(str, senders))}. Press Ctrl-C to stop.", flush=True)
     with suppress(KeyboardInterrupt):
         play(expressions, senders)

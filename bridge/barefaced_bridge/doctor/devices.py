@@ -14,6 +14,7 @@ from barefaced_bridge import Settings, VirtualCamera
 from barefaced_bridge.assembly.eye_inputs import eye_source
 from barefaced_bridge.assembly.inputs import source_from
 from barefaced_bridge.assembly.runtime import listeners_of
+from barefaced_bridge.assembly.senders import senders_from
 from barefaced_bridge.doctor.finding import Finding
 from barefaced_bridge.network.ports import Target, check_listeners
 
@@ -84,12 +85,9 @@ def check_virtual_camera(settings: Settings) -> Finding:
 
 def check_ports(settings: Settings) -> Iterator[Finding]:
     """Those that Barefaced listens on. Nothing is sent."""
-    outputs = settings.outputs
-    senders = {"Live Link": outputs.livelink, "OSC": outputs.osc, "VMC": outputs.vmc}
     try:
         listeners = listeners_of(settings)
-        targets = [Target.parse(name, str(text).rpartition("@")[2]) for name in senders for text in senders[name]]
-        check_listeners(listeners, targets)
+        check_listeners(listeners, [sender.target for sender in senders_from(settings)])
     except BarefacedError as error:
         yield Finding("Ports", "fault", str(error))
         return

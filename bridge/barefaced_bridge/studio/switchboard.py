@@ -96,7 +96,7 @@ class Switchboard:
         elif name == "recording":
             files = Files(videos=[self._new_video()])
         alone = settings.updated(outputs=None).updated(outputs=outputs, takes={"wait": False})
-        return Outputs(alone, files, self._capture).sinks
+        return Outputs(alone, files, self._capture, paced=True).sinks
 
     def _new_video(self) -> Path:
         with suppress(OSError):  # The runtime's own check of the path explains it.

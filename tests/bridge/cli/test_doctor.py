@@ -6,7 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 import barefaced
+from barefaced_bridge import Settings
 from barefaced_bridge.doctor import engine
+from barefaced_bridge.doctor.devices import check_ports
 
 
 @pytest.fixture
@@ -70,3 +72,11 @@ def test_a_busy_camera_and_a_loop_are_named(doctor, folder, monkeypatch, free_po
     assert found["Camera"][1].endswith("The camera is busy. Close what is using it.")
     assert "would loop" in found["Ports"][1]
     assert found["Speed"][0] == "note" and "dropped at 30 fps" in found["Speed"][1]
+
+
+def test_outputs_clash_just_where_a_run_would_refuse_them(free_port):
+    def verdicts(**outputs):
+        return [finding.verdict for finding in check_ports(Settings().updated(webrtc={"port": 0}, outputs=outputs))]
+
+    assert verdicts(osc=[free_port], vmc=[free_port]) == ["fault"]
+    assert verdicts(livelink=[f"Ada@{free_port}", f"Bob@{free_port}"]) == ["ok"]

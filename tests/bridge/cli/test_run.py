@@ -15,7 +15,7 @@ from pythonosc.osc_message_builder import build_msg
 
 from barefaced import CURVES, Arrays, VideoFile
 from barefaced_bridge import LiveLinkPacket, read_take
-from barefaced_bridge.assembly import inputs, outputs
+from barefaced_bridge.assembly import inputs, senders
 from fakes import FakeStages, expression, pictures
 
 pytestmark = pytest.mark.usefixtures("fake_stages")
@@ -49,7 +49,7 @@ def test_an_address_may_be_left_out(cli, monkeypatch, line, targets):
         assert list(map(str, found)) == targets
         raise SystemExit(7)
 
-    monkeypatch.setattr(outputs, "check_targets", stop_before_sending)
+    monkeypatch.setattr(senders, "check_targets", stop_before_sending)
     assert cli(f"run {line}")[0] == 7
 
 
