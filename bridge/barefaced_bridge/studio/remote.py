@@ -1,6 +1,7 @@
 """OSC commands, by which a wearer works the studio from inside the headset."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
 from functools import partial
@@ -9,6 +10,8 @@ from typing import Any
 from barefaced import BarefacedError
 from barefaced_bridge import OscCommands
 from barefaced_bridge.studio.desk import Desk
+
+log = logging.getLogger(__name__)
 
 GESTURES: dict[str, Callable[[Desk], object]] = {
     "set_neutral": Desk.set_neutral,
@@ -53,11 +56,14 @@ class Remote:
         GESTURES[name](self._desk)
 
     def _soon(self, action: Coroutine[Any, Any, None]) -> None:
-        """Without waiting, for the desk may be waiting for this listener to close. A failure is the take's state."""
+        """Without waiting, for the desk may be waiting for this listener to close."""
         asyncio.run_coroutine_threadsafe(action, self._loop)
 
     async def _take(self, on: bool, slate: str | None) -> None:
         async with self._desk.lock:
             if slate:
                 self._desk.settings = self._desk.settings.updated(takes={"slate": slate})
-            await self._desk.switch("take", on, [])
+            try:
+                await self._desk.switch("take", on, [])
+            except BarefacedError as error:  # With no run, there is no take whose state could say so.
+                log.warning("The OSC command take/%s failed: %s", "start" if on else "stop", error)

@@ -11,9 +11,9 @@ import pytest
 from pythonosc.udp_client import SimpleUDPClient
 
 from barefaced import Arrays, VideoFile, astronaut, enrol
-from barefaced_bridge import LiveLinkPacket, read_take, runtime_from
+from barefaced_bridge import AudioFile, LiveLinkPacket, VideoRecorder, read_take, runtime_from
 from fakes import replace_stages, until
-from peers import RESTORED, Viewer, chart
+from peers import RESTORED, Viewer, chart, write_tone
 
 
 @pytest.fixture(autouse=True)
@@ -168,6 +168,24 @@ async def test_a_wearer_starts_a_take_and_pauses_over_osc(client, free_port, tmp
         wearer.send_message("/barefaced/take/stop", [])
         await client.heard("state", lambda state: state["outputs"]["take"]["detail"] == f"Saved {take}")
     assert take == tmp_path / "recordings/Takes/Act-1_take_001_Barefaced.csv" and read_take(take)
+
+
+async def test_a_take_that_is_asked_for_with_no_camera_is_logged(start, free_port, caplog):
+    await start(osc={"commands": free_port})
+    with SimpleUDPClient("127.0.0.1", free_port) as wearer:
+        wearer.send_message("/barefaced/take/start", [])
+    await until(lambda: "take/start failed: No camera is running" in caplog.text)
+
+
+async def test_a_recording_has_the_microphone_though_a_clip_stands_in_for_the_camera(
+    start, clip, tmp_path, monkeypatch
+):
+    voice = AudioFile(write_tone(tmp_path / "voice.wav", seconds=1))
+    monkeypatch.setattr("barefaced_bridge.Microphone", lambda *_, **__: voice)
+    client = await start(input={"source": clip}, audio={"microphone": ""})
+    await client.do("switch", output="recording", on=True)
+    (recorder,) = (sink for sink in client.studio.desk.run.runtime.sinks if isinstance(sink, VideoRecorder))
+    assert recorder.audio is voice
 
 
 async def test_cancelling_an_enrolment_stores_nothing(client, tmp_path):
