@@ -35,6 +35,7 @@ def test_the_documented_file_loads_as_notepad_saves_it(tmp_path):
         (b"[tuning.JawOpn]\ngain = 2", "no channel 'JawOpn'.*JawOpen"),
         (b"[tuning.JawOpen]\ngain = inf", "finite"),
         (b"[webrtc]\nhost = '0.0.0.0'", "s.toml: .*needs TLS"),
+        pytest.param(b"visor = " + b"9" * 5000, "not valid TOML", id="an endless number"),
         ("version = 1".encode("utf-16"), "not UTF-8"),
     ],
 )

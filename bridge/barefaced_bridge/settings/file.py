@@ -86,7 +86,7 @@ def _read(path: Path) -> str:
 def _parsed(text: str, path: Path) -> Settings:
     try:
         table = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:  # A number too long to read is no `TOMLDecodeError`.
         raise SettingsError(
             f"{path} is not valid TOML: {error}. Correct it; a Windows path goes in 'single quotes'."
         ) from error
