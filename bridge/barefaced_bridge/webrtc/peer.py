@@ -45,7 +45,8 @@ class Peer:
 
     async def answer(self, offer: str, *, two_way: bool) -> str:
         """Raises `NegotiationError`."""
-        kinds = kinds_of(offer)
+        if "video" not in (kinds := kinds_of(offer)):
+            raise NegotiationError("The offer's video section is switched off. It should be recvonly, with a port.")
         self._add_tracks("sendrecv" if two_way else "sendonly", sound="audio" in kinds)
         await self._hear(offer, "offer")
         offered = re.search(rf"^a=extmap:([1-9][0-9]?) {re.escape(internals.PLAYOUT_DELAY)}", offer, re.MULTILINE)

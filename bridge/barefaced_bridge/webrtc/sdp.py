@@ -16,7 +16,10 @@ class NegotiationError(BarefacedError):
 
 
 def kinds_of(sdp: str) -> list[str]:
-    """What a description carries, if that is one video, at most one of each other kind, and all on one transport."""
+    """What a description carries, if that is one video, at most one of each other kind, and all on one transport.
+
+    A section that is switched off, by a port of 0, is left out.
+    """
     try:
         description = SessionDescription.parse(sdp)
     except Exception as error:
@@ -26,14 +29,14 @@ def kinds_of(sdp: str) -> list[str]:
         raise NegotiationError("The SDP must have one video section, and at most one each for audio and data.")
     if not any(media.dtls and media.dtls.fingerprints for media in description.media):
         raise NegotiationError("The SDP is incomplete. It needs a DTLS fingerprint.")
-    if len(re.findall("^a=mid:", sdp, re.MULTILINE)) != len(kinds):
-        raise NegotiationError("The SDP is incomplete. Each section needs one mid.")
-    mids = {media.rtp.muxId for media in description.media if media.port}
-    if len(kinds) > 1 and not any(
-        group.semantic == "BUNDLE" and mids <= set(group.items) for group in description.group
-    ):
+    mids = {media.rtp.muxId for media in description.media if media.rtp.muxId}
+    if not len(re.findall("^a=mid:", sdp, re.MULTILINE)) == len(mids) == len(kinds):
+        raise NegotiationError("The SDP is incomplete. Each section needs one mid of its own.")
+    used = {media.rtp.muxId: media.kind for media in description.media if media.port or media.bundle_only}
+    bundles = [set(group.items) for group in description.group if group.semantic == "BUNDLE"]
+    if (len(kinds) > 1 and not bundles) or not all(used.keys() <= bundle <= mids for bundle in bundles):
         raise NegotiationError("The SDP's sections are not bundled. Use the max-bundle policy.")
-    return kinds
+    return list(used.values())
 
 
 def codec_of(answer: str) -> str:

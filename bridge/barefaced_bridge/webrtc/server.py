@@ -108,8 +108,7 @@ class WebRtcServer:
             # Not `os.strerror`, which knows none of the numbers that Windows gives to the errors of sockets.
             cause = (getattr(error, "strerror", None) or "no such address").rpartition("] ")[2].rpartition(": ")[2]
             raise SinkError(
-                f"Cannot listen on port {settings.port} of {settings.host} "
-                f"({cause}). "
+                f"Cannot listen on port {settings.port} of {settings.host} ({cause}). "
                 "Close any other copy of Barefaced, or choose another port or host."
             ) from error
         self.url = self._gate.listen_at(self._runner.addresses[0][1])

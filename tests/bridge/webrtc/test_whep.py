@@ -97,6 +97,12 @@ async def test_an_offer_may_leave_its_direction_unsaid(start, viewer):
     assert status == 201 and answer.count("a=sendonly") == 2
 
 
+async def test_an_offer_may_switch_its_sound_off(start, viewer):
+    server, offer = await start(), re.sub(r"m=audio \d+", "m=audio 0", await viewer().offer())
+    status, answer, _ = await post_offer(f"{server.url}/whep", server.token("watch"), offer)
+    assert status == 201 and "m=audio 0 " in answer and "m=video 0 " not in answer
+
+
 async def test_a_call_takes_one_guest(start, viewer):
     server, offer = await start(), await viewer().offer()
     replies = await asyncio.gather(*(post_offer(f"{server.url}/whep/call", server.token("call"), offer) for _ in "ab"))
@@ -140,6 +146,9 @@ async def test_revoking_a_link_ends_its_sessions_and_its_token(start, viewer):
         (lambda sdp: sdp + sdp[sdp.index("m=video") :], 400, "at most one"),
         (lambda sdp: re.sub("a=group.*\n", "", sdp), 400, "max-bundle"),
         (lambda sdp: re.sub("m=audio.*\n", "", sdp), 400, "one mid"),
+        (lambda sdp: sdp.replace("a=mid:1", "a=mid:0"), 400, "mid of its own"),
+        (lambda sdp: sdp.replace("BUNDLE", "BUNDLE other"), 400, "max-bundle"),
+        (lambda sdp: re.sub(r"m=video \d+", "m=video 0", sdp), 400, "switched off"),
         (lambda sdp: re.sub("a=ice-pwd.*\n", "", sdp), 400, "incomplete"),
         (lambda sdp: re.sub("a=fingerprint.*\n", "", sdp), 400, "incomplete"),
         (lambda sdp: re.sub("VP8|H264", "AV1", sdp), 400, "neither H.264 nor VP8"),
