@@ -1,6 +1,7 @@
 import csv
 import json
 import wave
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
@@ -85,6 +86,17 @@ def test_takes_start_and_stop_and_are_numbered_past_what_is_there(tmp_path):
     assert takes.saved == [first, tmp_path / "Scene_take_009_Ada.csv"]
     assert sorted(path.name[-11:] for path in tmp_path.iterdir()) == ["007_Ada.mp4", "008_Ada.csv", "009_Ada.csv"]
     assert moves(first) == [(0, {"EyeBlinkRight": 1})]
+
+
+def test_two_recorders_in_one_folder_never_share_a_take(tmp_path):
+    def ten_takes(takes):
+        for _ in range(10):
+            takes.start()
+            record(takes, [result()])
+
+    with ThreadPoolExecutor(2) as copies:
+        list(copies.map(ten_takes, [TakeRecorder(tmp_path), TakeRecorder(tmp_path)]))
+    assert [len(read_take(path)) for path in tmp_path.iterdir()] == [1] * 20
 
 
 def test_a_named_take_replaces_nothing(tmp_path):

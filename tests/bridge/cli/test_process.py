@@ -13,6 +13,7 @@ import pytest
 
 import fakes
 from barefaced import VideoFile
+from barefaced_bridge import read_take
 
 COMMAND = [sys.executable, fakes.__file__]
 
@@ -29,6 +30,7 @@ def test_help_loads_nothing_heavy():
 def test_an_interrupted_recording_still_plays(folder, receiver, name):
     fakes.write_clip(folder / "long.mkv", 600, fps=10)
     line = f"run long.mkv --livelink {receiver.getsockname()[1]} --out a.mp4 --out a.mkv --csv a.csv --stats a.json"
+    line += " --take take.csv"
     with subprocess.Popen(
         [*COMMAND, *line.split()],
         stderr=subprocess.PIPE,
@@ -38,7 +40,7 @@ def test_an_interrupted_recording_still_plays(folder, receiver, name):
         child.send_signal(getattr(signal, name))
         assert b"Traceback" not in child.communicate()[1]
     counts = [len(list(VideoFile(path))) for path in ("a.mp4", "a.mkv")]
-    assert min(counts) > 0
+    assert min(counts) > 0 and read_take("take.csv")
     if name != "SIGKILL":
         stats = json.loads(Path("a.json").read_text())
         assert child.returncode == 130
@@ -58,6 +60,24 @@ def test_a_log_on_a_full_disk_does_not_end_the_run(folder):
     with Path("/dev/full").open("w") as full:
         subprocess.run([*COMMAND, "run", "clip.mkv", "--csv", "a.csv"], stderr=full, check=False)
     assert len(Path("a.csv").read_text().splitlines()) == 1 + len(list(VideoFile("clip.mkv")))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+@pytest.mark.parametrize(("room", "failed"), [(100_000, ["a.mkv"]), (20_000, ["a.mkv", "take.csv"])])
+def test_a_disk_that_fills_in_mid_run_costs_only_what_does_not_fit(folder, room, failed):
+    import resource
+
+    fakes.write_clip(folder / "long.mkv", 60)
+    done = subprocess.run(
+        [*COMMAND, "run", "long.mkv", "--out", "a.mkv", "--take", "take.csv"],
+        capture_output=True,
+        text=True,
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert sorted(re.findall(r"Cannot write (\S+)", done.stderr)) == failed
+    assert len(read_take("take.csv")) in (range(20, 60) if "take.csv" in failed else [60])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX pipe and terminal")
