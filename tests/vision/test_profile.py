@@ -2,6 +2,7 @@ import io
 import json
 import os
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import PIL.Image
@@ -56,9 +57,19 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(profile, tmp_path, m
 def test_a_missing_profile_and_a_newer_one_are_named(saved, tmp_path):
     with pytest.raises(ProfileError, match="barefaced enrol"):
         Profile.load(tmp_path / "none.face")
-    header = json.dumps({"format": "barefaced-profile", "version": 2})
+    header = json.dumps({"format": "barefaced-profile", "version": 3})
     with pytest.raises(ProfileError, match=r"newer Barefaced.*upgrade"):
         Profile.load(altered(saved, tmp_path, {"profile.json": header}))
+
+
+def test_the_first_format_with_its_square_views_opens_whole(profile, tmp_path):
+    def squared(view):
+        return replace(view, image=np.pad(view.image, [(0, 0), (0, len(view.image) - view.image.shape[1]), (0, 0)]))
+
+    replace(profile, views=tuple(map(squared, profile.views))).save(path := tmp_path / "square.face")
+    header = json.dumps({"format": "barefaced-profile", "version": 1, "views": len(profile.views)})
+    views = Profile.load(altered(path, tmp_path, {"profile.json": header})).views
+    assert [view.image.shape[:2] for view in views] == [(len(view.image),) * 2 for view in profile.views]
 
 
 def huge_picture():

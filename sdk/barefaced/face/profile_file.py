@@ -20,7 +20,7 @@ from barefaced.face.profile import Profile
 from barefaced.face.storage import write_whole
 from barefaced.face.views import View
 
-FORMAT, VERSION = "barefaced-profile", 1
+FORMAT, VERSION = "barefaced-profile", 2
 _MOST_BYTES, _MOST_VIEWS, _LARGEST_VIEW, _LARGEST_ROOM = 256 << 20, 256, 1024, 8192
 _STRANGEST_MM = 90
 _DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, OSError, RuntimeError)
