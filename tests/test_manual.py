@@ -24,7 +24,7 @@ from fakes import Collector, record, result
 ROOT = Path(__file__).parents[1]
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
-    for pattern in ("*.md", "docs/*.md", "samples/**/*.md", "unreal_plugin/*.md")
+    for pattern in ("*.md", "docs/*.md", "tools/*.md", "samples/**/*.md", "unreal_plugin/*.md")
     for path in sorted(ROOT.glob(pattern))
 }
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.S | re.M)

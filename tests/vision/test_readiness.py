@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from barefaced.tracking.network import Network
-from barefaced.tracking.tuning import with_wide_slopes
+from barefaced.tracking.rewriting import with_wide_slopes
 
 RUN = """
 import sys, numba.core.dispatcher, numpy

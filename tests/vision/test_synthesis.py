@@ -43,6 +43,8 @@ def test_painting_in_place_gives_the_same_pictures(take, play, profile):
     _, restored = play(own, restorer=Restorer(profile, in_place=True))
     assert restored[-1] is own[-1]
     assert np.array_equal(restored, play(take.worn[:8])[1])
+    strided = take.worn[0][..., ::-1].copy()[..., ::-1]
+    assert np.array_equal(restored[0], play([strided], restorer=Restorer(profile, in_place=True))[1][0])
 
 
 def test_the_visor_lets_the_headset_show_through(take, play, profile):

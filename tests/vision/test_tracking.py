@@ -107,6 +107,12 @@ def test_a_head_mounted_camera_may_be_any_way_up(take, play, turns):
     assert np.cos(state.pose.angles[2] - turns * np.pi / 2) > 0.97
 
 
+def test_the_owner_is_not_refused_in_the_dark_or_with_the_mouth_out_of_the_picture(take, play):
+    lips = int(take.landmarks[0][0, 1])
+    for spoil in (lambda image: image // 4, lambda image: image[:lips].copy()):
+        assert all(state.tracked for state in play(map(spoil, take.worn[:12]))[0])
+
+
 def test_someone_else_is_not_given_the_face(shared, play):
     images = [frame.image for frame in islice(VideoFile(shared / "data/scenes/s7/face.mp4"), 20)]
     assert all(state.stranger and not state.tracked for state in play(images)[0])

@@ -44,7 +44,7 @@ class Conditions:
         return tuple(each for each in Hindrance if self._levels[each] > 0.5)
 
     def _faults(self, image: Image, pose: Pose) -> Iterator[Hindrance]:
-        crop = crop_at(pose.project(np.array([0, -30, 10]))[:2], 100 * pose.px_per_mm, -pose.angles[2], 32)
+        crop = crop_at(pose.pixel_of(0, -30, 10), 100 * pose.px_per_mm, -pose.angles[2], 32)
         grey = cv2.cvtColor(cut(image, crop, 32), cv2.COLOR_BGR2GRAY)
         dim, lit = sorted(float(np.median(half)) for half in np.hsplit(grey, 2))
         # The highlights, which every complexion has in good light, and not the mean, which says more of the skin.

@@ -69,7 +69,7 @@ class Pool:
 
 def sharpness_of(image: Image, pose: Pose) -> float:
     """Fine detail about the eyes as a share of coarse, along whichever axis has less: motion blurs only one."""
-    crop = crop_at(pose.project(np.array([0, -10, 10]))[:2], 100 * pose.px_per_mm, -pose.angles[2], 96)
+    crop = crop_at(pose.pixel_of(0, -10, 10), 100 * pose.px_per_mm, -pose.angles[2], 96)
     grey = cv2.cvtColor(cut(image, crop, 96), cv2.COLOR_BGR2GRAY).astype(np.float32)
     soft = cv2.GaussianBlur(grey, (0, 0), 2)
     return min(float(np.diff(grey, axis=axis).std() / (np.diff(soft, axis=axis).std() + 1e-3)) for axis in (0, 1))

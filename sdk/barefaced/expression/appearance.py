@@ -14,7 +14,7 @@ from barefaced.face.state import FaceState
 
 LOWER_ROW = 8
 """The first row of blocks that lies below the nose, and so below a headset."""
-_SIDE_MM, _CENTRE_MM = 200.0, np.array([0.0, -38.0, 10.0])
+_SIDE_MM, _CENTRE_MM = 200.0, (0, -38, 10)
 _OUTLINE = np.append(OVAL, NOSE_TIP)
 _MOST_HIDDEN = 0.1
 
@@ -43,7 +43,7 @@ def appearance_of(image: Image, state: FaceState) -> Appearance | None:
     if state.pose is None or state.landmarks is None:
         return None
     pose = state.pose
-    crop = crop_at(pose.project(_CENTRE_MM)[:2], _SIDE_MM * pose.px_per_mm, -pose.angles[2], SIZE)
+    crop = crop_at(pose.pixel_of(*_CENTRE_MM), _SIDE_MM * pose.px_per_mm, -pose.angles[2], SIZE)
     outline = cv2.convexHull(carry(crop, state.landmarks[_OUTLINE, :2]).round().astype(np.int32))
     mask: Image = cv2.fillConvexPoly(np.zeros((SIZE, SIZE), np.uint8), outline, (1,))
     lower = mask[LOWER_ROW * CELL :]

@@ -15,7 +15,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def compiled(function: _Function) -> _Function:
-    """It keeps the GIL: handing that to another thread and waiting for it back costs more than a short loop does."""
+    """Compiles a loop on first use. It keeps the GIL, since giving that up and getting it back takes longer."""
     return _compile(function, nogil=False)
 
 

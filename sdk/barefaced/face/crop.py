@@ -92,6 +92,12 @@ def quick_cut(image: Image, crop_from_image: Floats, size: int) -> Image:
     return cv2.warpAffine(image, crop_from_image, (size, size), borderMode=cv2.BORDER_REPLICATE)
 
 
+def within(points: Floats, shape: tuple[int, ...]) -> Floats:
+    """1 for each of (..., 2) points that is in a picture of this shape, and 0 for the others."""
+    x, y = points[..., 0], points[..., 1]
+    return np.asarray((x > -1) & (y > -1) & (x < shape[1]) & (y < shape[0]), np.float32)
+
+
 def part_under(image: Image, image_from_square: Floats, size: int) -> tuple[Image, Floats]:
     """A view of the rectangle that a square of this size falls in, which may be empty, and the map into that view."""
     (left, right), (top, bottom) = extent(image_from_square, size, size, image.shape)

@@ -75,8 +75,8 @@ def halved(values: Floats) -> Floats:
     return cv2.resize(values, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
-def median_of(values: Floats) -> Floats:
-    """Along the first axis. NumPy's own takes several times as long to set up as to do it."""
+def middle_of(values: Floats) -> Floats:
+    """The upper median, along the first axis. NumPy's own takes several times as long to set up as to do it."""
     return np.asarray(np.partition(values, len(values) // 2, axis=0)[len(values) // 2])
 
 

@@ -34,10 +34,16 @@ class View:
         return cv2.resize(self.image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
 
 
-def describe(pose: Pose, shape: Floats) -> Floats:
-    """Yaw, pitch and roll in degrees, then in millimetres: the mouth (4), brows (2), lids (2) and irises (2)."""
+def describe(pose: Pose, shape: Floats, mouth: Floats | None = None) -> Floats:
+    """Yaw, pitch and roll in degrees, then in millimetres: the mouth (4), brows (2), lids (2) and irises (2).
+
+    `mouth` replaces the shape's own.
+    """
     used, measures = _measures()
-    return np.concatenate([np.degrees(pose.angles), measures @ shape.ravel()[used]])
+    description = np.concatenate([np.degrees(pose.angles), measures @ shape.ravel()[used]])
+    if mouth is not None:
+        description[3:7] = mouth
+    return description
 
 
 @cache

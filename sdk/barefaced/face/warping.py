@@ -12,7 +12,7 @@ from numpy import uint32
 from barefaced.face.arrays import Floats, Image, Integers
 from barefaced.face.compiled import compiled, compiled_unlocked
 
-_MOST_PICTURES = 4
+MOST_PICTURES = 4
 _EVEN, _ODD, _HALVES = uint32(0x00FF00FF), uint32(0xFF00FF00), uint32(0x00800080)
 
 
@@ -27,7 +27,7 @@ def warp_and_blend(
         spans = np.array([(0, grids.shape[3] - 1)]).repeat(grids.shape[2] - 1, 0)
     # The compiled loop takes a tuple of one length, so that it is compiled once; the spare places repeat a picture.
     packed = [pack(picture) for picture in pictures]
-    packed += packed[-1:] * (_MOST_PICTURES - len(packed))
+    packed += packed[-1:] * (MOST_PICTURES - len(packed))
     _warp(tuple(packed), np.ascontiguousarray(grids, np.float32), shares, step, spans, pack(out))
     return out
 

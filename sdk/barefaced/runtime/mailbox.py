@@ -45,7 +45,7 @@ class Mailbox(Generic[T]):
             return dropped
 
     def release(self) -> None:
-        """Lets writers pass the capacity instead of waiting: for the few frames in flight once the source stops."""
+        """Lets writers go on instead of waiting: for the few frames in flight once the source stops."""
         with self._changed:
             self._released = True
             self._wake()

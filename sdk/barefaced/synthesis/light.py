@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.fields import average, blur, channel_mean, grow, halved, median_of, ramp
+from barefaced.face.fields import average, blur, channel_mean, grow, halved, middle_of, ramp
 from barefaced.face.mesh import OUTER_LIPS, OVAL
 from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
@@ -78,7 +78,7 @@ class LightMatcher:
         if len(rows) < 8:
             return
         values, terms = ratio[rows, columns], np.stack([np.ones(len(rows)), _ACROSS[columns]])
-        lamp = np.vstack([median_of(values), np.zeros(3)])
+        lamp = np.vstack([middle_of(values), np.zeros(3)])
         for _ in range(2):
             robust = weights[rows, columns] / (1 + (abs(values - terms.T @ lamp).sum(1) / 0.3) ** 2)
             weighted = terms * (robust / robust.sum())

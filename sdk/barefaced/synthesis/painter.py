@@ -10,7 +10,7 @@ from barefaced.face.profile import Profile
 from barefaced.face.reposing import GRID_FROM_MAP, Reposing, preview
 from barefaced.face.state import Cover, FaceState
 from barefaced.face.views import MAP_SIZE, Chooser, describe, emphasis
-from barefaced.face.warping import warp_and_blend
+from barefaced.face.warping import MOST_PICTURES, warp_and_blend
 from barefaced.synthesis.compositing import composite
 from barefaced.synthesis.eyes import EyePainter
 from barefaced.synthesis.infrared import InfraredEye
@@ -18,7 +18,6 @@ from barefaced.synthesis.light import Light, LightMatcher
 from barefaced.synthesis.room import Backdrop, Room, clear_of_people
 from barefaced.synthesis.window import Window, spans_of
 
-_BLENDED = 4
 _ROOM_EVERY_S = 0.11
 
 
@@ -28,7 +27,7 @@ class Painter:
         self._chooser = Chooser(
             profile.views,
             emphasis(turn=1, roll=0.4, mouth=0.4, brows=1, eyes=0.3),
-            _BLENDED,
+            MOST_PICTURES,
             memory_s=0.05,
         )
         self._eyes, self._light, self._room = EyePainter(profile.views), LightMatcher(), Room()
@@ -72,7 +71,7 @@ class Painter:
             self._room_s = state.time_s
         backdrop = _with_skull(self._backdrop, cover, reposing, guess, light)
 
-        restored = image if self._in_place else image.copy()
+        restored = np.require(image, requirements=["C", "W"]) if self._in_place else image.copy()
         coarse = thrifty or pose.px_per_mm > 2 * views[0].pose.px_per_mm
         window = Window.around(cover.map_from_image, image.shape, hidden + (light.lift > 1.01), even=coarse)
         if not window.area:

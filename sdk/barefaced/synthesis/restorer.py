@@ -15,7 +15,8 @@ _FADE_S = 0.25
 class Restorer:
     """Its attributes may be set from any thread.
 
-    With `in_place` it paints on each frame's own array, which saves a copy that grows with the frame.
+    With `in_place` it paints on each frame's own array, which saves a copy that grows with the frame. It reads that
+    array again to fade from it, so give it a new one each time.
     """
 
     def __init__(self, profile: Profile | None, *, fallback: Fallback = Fallback.BLUR, in_place: bool = False) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from barefaced.face.arrays import Floats, Image
 from barefaced.face.compiled import compiled
 from barefaced.face.crop import chain, cut, invert, quick_cut, resizing
-from barefaced.face.fields import average, blur, channel_mean, grow, halved, median_of, ramp, spread, times
+from barefaced.face.fields import average, blur, channel_mean, grow, halved, middle_of, ramp, spread, times
 from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
 
@@ -53,7 +53,7 @@ class Room:
         clear = (halved(clear) > 0.9).astype(np.float32)
 
         change, both = live - plate, known * grow(clear, -1)  # A moving head leaves a blur just outside itself.
-        usual = median_of(change[::3, ::3][both[::3, ::3] > 0]) if both[::3, ::3].any() else np.zeros(3, np.float32)
+        usual = middle_of(change[::3, ::3][both[::3, ::3] > 0]) if both[::3, ::3].any() else np.zeros(3, np.float32)
         unusual = change - usual
         unlike = channel_mean(abs(unusual))
         agree = both * (unlike < 2 * _CHANGED)

@@ -7,7 +7,7 @@ import numpy as np
 
 from barefaced.face.arrays import Floats, Image
 from barefaced.face.compiled import compiled
-from barefaced.face.fields import blur, grow, median_of, ramp, rise, spread
+from barefaced.face.fields import blur, grow, middle_of, ramp, rise, spread
 from barefaced.face.reposing import GRID, STEP, Reposing
 from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
@@ -42,7 +42,7 @@ class Aligner:
         usual = local[::2, ::2][weights[::2, ::2] > 0.05]
         if len(usual) < 15:
             return Evidence.none(), 0.0
-        pose, robust = reposing.pose, weights / (local + median_of(usual) + np.float32(1e-3))
+        pose, robust = reposing.pose, weights / (local + middle_of(usual) + np.float32(1e-3))
         information, pull = _normal_equations(seen, expected, robust, reposing.depth, pose.origin_px, pose.px_per_mm)
         # With the robust weights, so that a hand over part of the face does not hide the likeness of the rest.
         energies = np.vdot(robust * seen, seen) * np.vdot(robust * expected, expected)

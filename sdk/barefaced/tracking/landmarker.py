@@ -11,7 +11,7 @@ from barefaced.face.mesh import EYE_CORNERS, IRIS, LANDMARKS, LOWER_LID, SURFACE
 from barefaced.face.names import BLENDSHAPES
 from barefaced.tracking.models import Models
 from barefaced.tracking.network import Network, unit_rgb
-from barefaced.tracking.tuning import with_wide_slopes
+from barefaced.tracking.rewriting import with_wide_slopes
 
 # fmt: off
 _SCORED_LANDMARKS = np.array([

@@ -1,23 +1,26 @@
 """The project's own network for comparing a lower face with a profile's. tools/train_likeness.py trains it."""
 
+import cv2
 import numpy as np
 
 from barefaced.face.arrays import Floats, Image
 from barefaced.face.compiled import compiled
-from barefaced.face.crop import chain, crop_at, cut, invert
-from barefaced.face.fields import grow, ramp, times
+from barefaced.face.crop import carry, chain, crop_at, cut, invert, within
+from barefaced.face.fields import grow, lattice, ramp, times
 from barefaced.face.head import WEIGHTS
 from barefaced.face.onnx_session import open_session
 from barefaced.face.pose import Pose
 from barefaced.face.profile import Profile
 from barefaced.face.state import Cover
-from barefaced.face.views import Chooser, describe, emphasis
+from barefaced.face.views import Chooser, View, describe, emphasis
 
 WIDTH, HEIGHT, MM_PER_PX = 96, 64, 1.6
 CENTRE_MM = np.array([0.0, -72, 15])
 _ROWS = slice((WIDTH - HEIGHT) // 2, (WIDTH + HEIGHT) // 2)
+_MIDDLE, _CLEAR = np.s_[12:48, 24:72], np.zeros((HEIGHT, WIDTH), np.float32)
 _HEADSET_ROWS = 11  # The network has never seen a wearer's face above these, so they are hidden on a bare one too.
 _LOGS = np.log(np.arange(256, dtype=np.float32) + 12) * 2 - 9.4
+_DIMMEST = 0.7
 _COMPARED, _BEST = 12, 3
 
 
@@ -26,8 +29,9 @@ class Comparer:
         self._profile, self._session = profile, open_session(WEIGHTS / "likeness.onnx")
         self._chooser = Chooser(profile.views, emphasis(turn=1, mouth=0.7), 0)
         self._enrolled: dict[int, Floats] = {}
-        blank = self._run(np.zeros((HEIGHT, WIDTH, 3), np.uint8), np.zeros((HEIGHT, WIDTH), np.float32))
-        _votes(*blank, _with_margin(blank[0]))  # So that no frame waits for it to load.
+        first = _lower_face(profile.views[0])
+        self._level, read = _level_of(first, _CLEAR), self._run(first, _CLEAR)
+        _votes(*read, _with_margin(read[0]))  # So that no frame waits for it to load.
 
     def log_odds(self, image: Image, cover: Cover, pose: Pose, mouth: Floats) -> float:
         """That this is the enrolled person, by the views that have about this pose and this mouth."""
@@ -36,17 +40,17 @@ class Comparer:
         lift = cut(1 / np.maximum(cover.light, 0.3), from_map, WIDTH)[_ROWS]
         hidden = cut(ramp(grow(cover.in_the_way, 2), 0.1, 0.4), from_map, WIDTH)[_ROWS]
         hidden[: _HEADSET_ROWS * (hidden[0].mean() < 0.3)] = 1
-        lit = np.minimum(times(cut(image, crop, WIDTH)[_ROWS].astype(np.float32), lift), 255).astype(np.uint8)
-        worn = self._run(lit, hidden)
+        hidden = np.maximum(hidden, 1 - within(carry(invert(crop), lattice(WIDTH)[_ROWS]), image.shape))
+        lit = times(cut(image, crop, WIDTH)[_ROWS].astype(np.float32), lift)
+        # A face in a dark room is brought up to the dimmest that the network was trained on.
+        gain = max(_DIMMEST * self._level / _level_of(lit, hidden), 1)
+        worn = self._run(cv2.convertScaleAbs(lit, alpha=gain), hidden)
 
-        description = describe(pose, self._profile.neutral)
-        description[3:7] = mouth
+        description = describe(pose, self._profile.neutral, mouth)
         nearest = np.argsort(self._chooser.distances(description))[:_COMPARED].tolist()
         # Views are read as they are needed, and only a few for one frame.
         for index in [index for index in nearest if index not in self._enrolled][:_BEST]:
-            view = self._profile.views[index]
-            vectors = self._run(cut(view.image, _crop_of(view.pose), WIDTH)[_ROWS, :, :3], 0 * hidden)[0]
-            self._enrolled[index] = _with_margin(vectors)
+            self._enrolled[index] = _with_margin(self._run(_lower_face(self._profile.views[index]), _CLEAR)[0])
         odds = sorted(_votes(*worn, self._enrolled[index]) for index in nearest if index in self._enrolled)[-_BEST:]
         return sum(odds) / len(odds)
 
@@ -58,6 +62,16 @@ class Comparer:
 def as_input(picture: Image, hidden: Floats) -> Floats:
     shown = (1 - hidden).astype(np.float32)
     return np.concatenate([_LOGS[picture.transpose(2, 0, 1)] * shown, shown[None]])
+
+
+def _lower_face(view: View) -> Image:
+    return cut(view.image, _crop_of(view.pose), WIDTH)[_ROWS, :, :3]
+
+
+def _level_of(picture: Floats, hidden: Floats) -> float:
+    """Of what shows in the middle, which is all face."""
+    shown = 1 - hidden[_MIDDLE]
+    return float((np.vdot(picture[_MIDDLE][..., 1], shown) + 100) / (shown.sum() + 1))
 
 
 def _with_margin(vectors: Floats) -> Floats:

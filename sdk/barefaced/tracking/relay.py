@@ -11,7 +11,7 @@ import numpy as np
 
 from barefaced.face.arrays import Floats, Image, Integers
 from barefaced.face.compiled import compiled
-from barefaced.face.crop import carry, crop_at, quick_cut, zoom_of
+from barefaced.face.crop import carry, chain, crop_at, cut, invert, part_under, zoom_of
 from barefaced.face.head import head_prior
 from barefaced.face.mesh import BROW, IRIS, LANDMARKS, OUTER_LIPS, UPPER_LID
 from barefaced.face.pose import LEVER_MM, Pose
@@ -76,7 +76,11 @@ class Relay:
         return landmarks if stir_mm >= 0 else None
 
     def _cut(self, image: Image) -> Image:
-        return cv2.cvtColor(quick_cut(image, self._crop, _SIZE), cv2.COLOR_BGR2GRAY)
+        """Made grey before it is cut, which is quicker. A `quick_cut` would add jitter."""
+        part, inward = part_under(image, invert(self._crop), _SIZE)
+        if not part.size:
+            return np.zeros((_SIZE, _SIZE), np.uint8)
+        return cut(cv2.cvtColor(part, cv2.COLOR_BGR2GRAY), chain(self._crop, invert(inward)), _SIZE)
 
 
 @compiled

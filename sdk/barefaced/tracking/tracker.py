@@ -19,7 +19,7 @@ from barefaced.tracking.eyes.pair import EyePair
 from barefaced.tracking.heads import BareHead, HeadFollower, Wearer
 from barefaced.tracking.likeness import Comparer
 from barefaced.tracking.models import Models, load_models
-from barefaced.tracking.owner import OwnerCheck, score_of
+from barefaced.tracking.owner import OwnerCheck
 from barefaced.tracking.rectifier import Rectifier
 from barefaced.tracking.upper_face import UpperFaceFiller
 from barefaced.tracking.wearer import WearerNetwork
@@ -112,7 +112,7 @@ class FaceTracker:
             if head.cover and not self._owner.confirmed:
                 mouth = mouth_of(head.pose.unproject(head.landmarks))
                 log_odds = self._comparer.log_odds(frame.image, head.cover, head.pose, mouth)
-                self._owner.weigh(score_of(log_odds, self._worn.fit_of(head.cover, head.pose, mouth)))
+                self._owner.weigh(log_odds, self._worn.fit_of(head.cover, head.pose, mouth))
 
     def _worn_state(self, frame: Frame, wearer: Wearer, seeing: tuple[EyeReading, ...], elapsed_s: float) -> FaceState:
         if self._worn is None or self._upper is None:
@@ -120,9 +120,9 @@ class FaceTracker:
         head = self._worn.update(frame, wearer)
         if self._comparer:
             self._owner.see(frame.time_s, head.pose)
-            if self._owner.is_due(head.busy):
+            if self._owner.is_due(head.fit, head.busy):
                 log_odds = self._comparer.log_odds(frame.image, wearer.look.cover, head.pose, head.mouth)
-                self._owner.weigh(score_of(log_odds, head.fit), head.telling)
+                self._owner.weigh(log_odds, head.fit, head.lips_shown)
             if self._owner.stranger:
                 return FaceState(frame.time_s, worn=True, stranger=True)
         upper = self._upper.fill(head.pose, head.mouth, seeing, frame.outside, frame.time_s, elapsed_s)

@@ -109,8 +109,7 @@ class UpperFaceFiller:
 
     def _usual(self, pose: Pose, mouth: Floats, time_s: float) -> Floats:
         """The references that had this pose and this mouth, so that the person's own habits show."""
-        description = describe(pose, self._neutral)
-        description[3:7] = mouth
+        description = describe(pose, self._neutral, mouth)
         chosen, shares = self._chooser.choose(description, time_s, self._blinking)
         shape = np.tensordot(shares, self._shapes[chosen], 1)
         unshown_smile = min(max((mouth[0] - mouth_of(shape)[0] - 2) / _FULL_SMILE_MM, 0), 1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from barefaced.capture.frame import Frame
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import carry, chain, invert, quick_cut
+from barefaced.face.crop import carry, chain, invert, quick_cut, within
 from barefaced.face.features import mouth_of
 from barefaced.face.fields import blur, grow, ramp, sample
 from barefaced.face.mesh import OUTER_LIPS
@@ -45,8 +45,7 @@ class WornHead:
     mouth_region: Region
     fit: float
     """The correlation of the aligned references with the picture."""
-    telling: bool
-    """Whether enough shows, at a known enough angle, for a poor fit to mean another person."""
+    lips_shown: float
     busy: bool
     """Whether the landmark network ran, so that work which can wait should."""
 
@@ -115,6 +114,7 @@ class WornTracker:
             lower, presence = read_lower_face(self._landmarker, frame.image, cover, guess, expected)
             self._present = presence > 0.5
         visible = sample(blur(ramp(grow(cover.in_the_way, 1), 0.4, 0.1), 1.2), carry(crop, lower)) * self._present
+        visible *= within(lower, frame.image.shape)
         lower = np.column_stack([lower[:, :2], expected[:, 2]])
         if read:
             self._relay = Relay(frame.image, lower, pose, frame.time_s, visible)
@@ -123,8 +123,7 @@ class WornTracker:
         self._mouth = lips * mouth_of(pose.unproject(lower)) + (1 - lips) * mouth_of(self._profile.neutral)
         self._points = RigidPoints(cover, pose)
         region = Region(Origin.SEEN, lips) if lips > 0.5 else Region()
-        telling = lips > 0.85 and self._unseen_deg(pose) < 1.5 * _FAR_DEG
-        return WornHead(pose, lower, visible, self._mouth, region, self._fit, telling, busy=read)
+        return WornHead(pose, lower, visible, self._mouth, region, self._fit, lips, busy=read)
 
     def fit_of(self, cover: Cover, pose: Pose, mouth: Floats) -> float:
         """How well the references fit a bare head. Only for frames in which no wearer is being followed."""
@@ -166,8 +165,7 @@ class WornTracker:
     def _expect(self, time_s: float) -> tuple[Image, Reposing]:
         """The bare head as the references say that it would look in this pose, with its mouth as last seen."""
         pose = self._filter.pose
-        description = describe(pose.moved(invert(self._crop)), self._profile.neutral)
-        description[3:7] = self._mouth
+        description = describe(pose.moved(invert(self._crop)), self._profile.neutral, self._mouth)
         chosen, shares = self._chooser.choose(description, time_s)
         views = [self._profile.views[index] for index in chosen]
         self._shape = np.tensordot(shares, [view.shape for view in views], 1)
