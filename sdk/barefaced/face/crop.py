@@ -78,7 +78,7 @@ def cut(
 
 
 def quick_cut(image: Image, crop_from_image: Floats, size: int) -> Image:
-    """For tracking: a little softer than `cut`, in a third of the time. To shrink, it first halves the picture."""
+    """In a third of the time of `cut`, but a little softer and less steady. To shrink, it first halves the picture."""
     zoom = zoom_of(crop_from_image)
     (left, right), (top, bottom) = extent(invert(crop_from_image), size, size, image.shape)
     # On a fixed lattice, so that a crop that moves is not sampled differently.

@@ -11,7 +11,7 @@ import numpy as np
 
 from barefaced.face.arrays import Floats, Image, Integers
 from barefaced.face.compiled import compiled
-from barefaced.face.crop import VIEW_MM, invert, quick_cut, resizing, view_of
+from barefaced.face.crop import VIEW_MM, cut, invert, resizing, view_of
 from barefaced.face.head import WEIGHTS
 from barefaced.face.onnx_session import open_session
 from barefaced.face.pose import Pose
@@ -52,7 +52,7 @@ class WearerNetwork:
 
     def look(self, image: Image, near: Pose) -> Look:
         crop = view_of(near, MAP_SIZE)
-        return self.look_at(quick_cut(image, crop, MAP_SIZE), crop)
+        return self.look_at(cut(image, crop, MAP_SIZE), crop)
 
     def look_at(self, picture: Image, crop: Floats) -> Look:
         """`picture` is a view, already cut out by `crop`."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from barefaced.capture.frame import Frame
 from barefaced.face.arrays import Floats, Image
-from barefaced.face.crop import carry, chain, invert, quick_cut, within
+from barefaced.face.crop import carry, chain, cut, invert, shifting, within
 from barefaced.face.features import mouth_of
 from barefaced.face.fields import blur, grow, ramp, sample
 from barefaced.face.mesh import OUTER_LIPS
@@ -29,7 +29,7 @@ from barefaced.tracking.wearer import WearerNetwork
 
 _PIXEL_TRUST = 0.19  # Neighbouring pixels err together, so each counts for less than one.
 _ALIGN_EVERY_S, _BRISK_MM, _SETTLED_MM, _FAR_DEG = 0.075, 1.5, 1.2, 10
-_SOON_S = 0.025
+_SOON_S, _NOSE_MM = 0.025, (0, -25, 20)
 _NODS, _GOOD_FIT = np.outer([0, -1, 1], [14, 0, 0, 0, -7, 0]), 0.76
 _FIRST_BLURS = (2.0, 1.4, 1.0, 0.8)  # The seat is unknown in the first frame, so alignment starts coarse.
 
@@ -62,6 +62,7 @@ class WornTracker:
         self._points: RigidPoints | None = None
         self._relay: Relay | None = None
         self._crop = np.eye(2, 3)
+        self._guess, self._guess_px = np.zeros((MAP_SIZE, MAP_SIZE, 4), np.uint8), np.zeros(2)
         self._mouth, self._shape = mouth_of(profile.neutral), profile.neutral
         self._aligned_s, self._elapsed_s, self._fit, self._present = -np.inf, 0.0, 0.0, False
 
@@ -78,7 +79,7 @@ class WornTracker:
         """Moves the head as the headset has moved, and gives the pose that the wearer network should then report."""
         if self._points is None:
             return None
-        picture, self._elapsed_s = quick_cut(image, self._crop, MAP_SIZE), elapsed_s
+        picture, self._elapsed_s = cut(image, self._crop, MAP_SIZE), elapsed_s
         self._filter.advance(self._points.follow(picture), elapsed_s)
         return Prediction(self._filter.headset_pose().moved(invert(self._crop)), picture, self._crop)
 
@@ -107,7 +108,7 @@ class WornTracker:
         elif (moved_mm > _BRISK_MM and not can_wait) or frame.time_s > due_s:
             guess = self._align(cover, _FIRST_BLURS[-1:], frame.time_s)
         elif read:
-            guess, _ = self._expect(frame.time_s)
+            guess = self._shifted_guess() if can_wait else self._expect(frame.time_s)[0]
         pose = self._filter.pose.moved(invert(crop))
         expected = pose.project(self._shape)
         if lower is None:
@@ -170,4 +171,9 @@ class WornTracker:
         views = [self._profile.views[index] for index in chosen]
         self._shape = np.tensordot(shares, [view.shape for view in views], 1)
         reposing = Reposing(self._profile.head, pose, pose.project(self._shape))
-        return preview(views, reposing.sources(views), shares), reposing
+        self._guess, self._guess_px = preview(views, reposing.sources(views), shares), pose.pixel_of(*_NOSE_MM)
+        return self._guess, reposing
+
+    def _shifted_guess(self) -> Image:
+        """The last one, moved to where the head now is."""
+        return cut(self._guess, shifting(*self._filter.pose.pixel_of(*_NOSE_MM) - self._guess_px), MAP_SIZE)
