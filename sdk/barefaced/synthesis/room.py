@@ -11,10 +11,10 @@ from barefaced.face.crop import chain, cut, invert, quick_cut, resizing
 from barefaced.face.fields import average, blur, channel_mean, grow, halved, middle_of, ramp, spread, times
 from barefaced.face.state import Cover
 from barefaced.face.views import MAP_SIZE
+from barefaced.synthesis.recall import RememberedRoom
 
 _SIZE = MAP_SIZE // 2
 _FROM_MAP = resizing(_SIZE / MAP_SIZE)
-_MATCH_SIDE = 400
 _CHANGED = 14.0  # Levels by which the plate may differ from the camera, light aside, before it is out of date.
 
 
@@ -37,15 +37,14 @@ class Room:
 
     def __init__(self, remembered: Image | None = None) -> None:
         """`remembered` is the enrolment's room (BGRA). It is used only if it proves to be this one."""
-        self._remembered = remembered
+        self._remembered = None if remembered is None else RememberedRoom(remembered)
         self.plate: Image = np.zeros((0, 0, 3), np.uint8)
         self.known: Image = np.zeros((0, 0), np.uint8)
 
     def observe(self, image: Image, cover: Cover, clear: Floats) -> Backdrop:
         """Learns from the `clear` part of the cover's maps, and guesses the rest."""
         if self.plate.shape != image.shape:
-            self.plate, self.known = image.copy(), np.zeros(image.shape[:2], np.uint8)
-            self._recall(image)
+            self._start(image)
         crop = chain(_FROM_MAP, cover.map_from_image)
         live = halved(cover.picture).astype(np.float32)
         plate = halved(quick_cut(self.plate, cover.map_from_image, MAP_SIZE)).astype(np.float32)
@@ -72,11 +71,11 @@ class Room:
         known = ramp(blur(known, 0.6), 0.75, 0.98)
         return Backdrop(self.plate, cv2.merge([times(drift, known) + times(guess, 1 - known), known]), crop)
 
-    def _recall(self, image: Image) -> None:
-        if self._remembered is None or (move := _match(self._remembered, image)) is None:
-            return
-        moved = cv2.warpAffine(self._remembered, move, image.shape[1::-1])
-        self.plate, self.known = cv2.cvtColor(moved, cv2.COLOR_BGRA2BGR), cv2.extractChannel(moved, 3)
+    def _start(self, image: Image) -> None:
+        if self._remembered and (recalled := self._remembered.over(image)) is not None:
+            self.plate, self.known = cv2.cvtColor(recalled, cv2.COLOR_BGRA2BGR), cv2.extractChannel(recalled, 3)
+        else:
+            self.plate, self.known = image.copy(), np.zeros(image.shape[:2], np.uint8)
 
 
 @compiled
@@ -98,27 +97,3 @@ def _learn(
                     known[y, x] = 255 if new[row, column] else 0
                     for c in range(3):
                         plate[y, x, c] = min(max(image[y, x, c] - drift[row, column, c] + 0.5, 0), 255)
-
-
-def _match(before: Image, now: Image) -> Floats | None:
-    """The map from an earlier picture of a room to this one; None if they are not of the same room."""
-    zooms = [_MATCH_SIDE / max(image.shape[:2]) for image in (before, now)]
-    small = [cv2.resize(image, None, fx=zoom, fy=zoom) for image, zoom in zip((before, now), zooms, strict=True)]
-    greys = [cv2.cvtColor(image[..., :3], cv2.COLOR_BGR2GRAY) for image in small]
-    room = small[0][..., 3]
-    if greys[0].shape == greys[1].shape and room.any() and np.quantile(cv2.absdiff(*greys)[room > 0], 0.75) < 6:
-        return chain(resizing(1 / zooms[1]), resizing(zooms[0]))
-    not_the_person = ((room > 0) | ~room.any(0)).view(np.uint8)
-    finder = cv2.ORB.create(400, nlevels=3, fastThreshold=10, edgeThreshold=15)
-    (old, old_codes), (new, new_codes) = (
-        finder.detectAndCompute(greys[0], not_the_person),
-        finder.detectAndCompute(greys[1], None),
-    )
-    if min(len(old), len(new)) < 12:
-        return None
-    pairs = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(old_codes, new_codes)
-    ends = np.array([(old[pair.queryIdx].pt, new[pair.trainIdx].pt) for pair in pairs])
-    move, agree = cv2.estimateAffinePartial2D(ends[:, 0].copy(), ends[:, 1].copy(), ransacReprojThreshold=1.5)
-    if move is None or agree.sum() < 20:
-        return None
-    return chain(resizing(1 / zooms[1]), chain(move, resizing(zooms[0])))
