@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import chain, cycle, islice
 from pathlib import Path
 
@@ -25,7 +26,7 @@ from barefaced import Arrays, ExpressionEstimator, FaceState, FaceTracker, Monit
 from barefaced_bridge import LiveLink, VideoRecorder, VirtualCamera
 from corpus import DATA, SHARED, video_frames
 
-SCENES = DATA / "scenes"
+SCENES, ROUNDS = DATA / "scenes", 5
 BAREFACED = [sys.executable, "-m", "barefaced_bridge"]
 # A child's peak memory starts at its parent's, so a small parent does the measuring.
 TIMER = """
@@ -80,34 +81,43 @@ class Bench:
         return ["--eye-left", left, "--eye-right", right]
 
 
+def in_rounds(measure):
+    """The median of each figure over several rounds, since other machines' work disturbs even an idle virtual one."""
+    rounds = [measure() for _ in range(ROUNDS)]
+    figures = {name: sorted(each[name] for each in rounds) for name in rounds[0]}
+    return "; ".join(f"{name} {v[ROUNDS // 2]:.3g} ({v[0]:.3g} to {v[-1]:.3g})" for name, v in figures.items())
+
+
 def bare(bench):
-    for name in ("p02b", "p03", "p04a", "p06", "p07"):
-        video = DATA / "faces" / f"{name}.mp4"
+    def measure(video):
         frames, tracker, estimator = list(islice(VideoFile(video), 150)), FaceTracker(), ExpressionEstimator()
         began = time.perf_counter()
         for frame in frames:
             estimator.estimate(frame, tracker.track(frame))
         sdk, peer = (time.perf_counter() - began) / len(frames) * 1000, bench.peer_ms(video)
         stats = bench.run(video, "--csv", bench.folder / "out.csv")
-        cli = stats["compute_ms"]["mean"]
-        print(
-            f"bare {name}: peer {peer:.1f} ms; SDK {sdk:.1f} ms, {sdk / peer:.2f}x;",
-            f"run {cli:.1f} ms, {cli / peer:.2f}x; whole process {stats['process_ms']:.1f} ms",
-        )
+        return {"SDK ms": sdk, "SDK/peer": sdk / peer} | beside(peer, stats)
+
+    for name in ("p02b", "p03", "p04a", "p06", "p07"):
+        print(f"bare {name}:", in_rounds(partial(measure, DATA / "faces" / f"{name}.mp4")))
+
+
+def beside(peer_ms, stats):
+    own_ms, process_ms = stats["compute_ms"]["mean"], stats["process_ms_per_frame"]
+    return {"peer ms": peer_ms, "run ms": own_ms, "run/peer": own_ms / peer_ms, "process ms": process_ms}
 
 
 def worn(bench):
+    def measure(scene, *inputs):
+        outputs = ["--out", bench.folder / "out.mp4", "--csv", bench.folder / "out.csv"]
+        stats = bench.run(*inputs, *bench.profile(scene), *outputs)
+        stages = {stage: stats[f"{stage}_ms"]["mean"] for stage in ("tracking", "expression", "synthesis")}
+        return beside(bench.peer_ms(SCENES / scene / "truth.mp4"), stats) | stages | {"MB": stats["megabytes"]}
+
     for scene in ("s3", "s5"):
-        peer, video = bench.peer_ms(SCENES / scene / "truth.mp4"), bench.clip("face", SCENES / scene / "face.mp4")
+        video = bench.clip("face", SCENES / scene / "face.mp4")
         for label, eyes in (("face camera", []), ("eye cameras", bench.eyes(scene))):
-            outputs = ["--out", bench.folder / "out.mp4", "--csv", bench.folder / "out.csv"]
-            stats = bench.run(video, *bench.profile(scene), *eyes, *outputs)
-            mean, stages = stats["compute_ms"]["mean"], ("tracking", "expression", "synthesis")
-            print(
-                f"worn {scene}, {label}: peer {peer:.1f} ms; {mean:.1f} ms, {mean / peer:.2f}x;",
-                *(f"{stage} {stats[stage + '_ms']['mean']:.1f}," for stage in stages),
-                f"whole process {stats['process_ms']:.1f} ms, {stats['megabytes']:.0f} MB",
-            )
+            print(f"worn {scene}, {label}:", in_rounds(partial(measure, scene, video, *eyes)))
 
 
 def sizes(bench):
@@ -122,16 +132,17 @@ def sizes(bench):
 
 
 def live(bench):
+    def measure(*inputs):
+        stats = bench.run(*inputs, *bench.profile("s3"), *bench.livelink, "--out", bench.folder / "out.mp4")
+        curves = next(times for sink, times in stats["sink_latency_ms"].items() if "Link" in sink)
+        delays = {"p99 to Live Link": curves["p99"], "p99 to the picture": stats["latency_ms"]["p99"]}
+        work = {"stages ms": stats["compute_ms"]["mean"], "process ms": stats["process_ms_per_frame"]}
+        return {"dropped": stats["dropped"], **delays, **work, "MB": stats["megabytes"]}
+
     for fps, with_eyes in ((30, False), (30, True), (60, False)):
         video = bench.clip("face", SCENES / "s3" / "face.mp4", 10 * fps, fps)
         eyes = bench.eyes("s3", count=10 * fps, fps=fps) if with_eyes else []
-        stats = bench.run(video, *bench.profile("s3"), *eyes, *bench.livelink, "--out", bench.folder / "out.mp4")
-        curves = next(times for sink, times in stats["sink_latency_ms"].items() if "Link" in sink)
-        print(
-            f"live 1280x960 at {fps} fps{', eye cameras' * with_eyes}: dropped {stats['dropped']} of {10 * fps};",
-            f"p99 compute {stats['compute_ms']['p99']:.1f} ms, to Live Link {curves['p99']:.1f} ms,",
-            f"to the picture {stats['latency_ms']['p99']:.1f} ms; {stats['megabytes']:.0f} MB",
-        )
+        print(f"live 1280x960 at {fps} fps{', eye cameras' * with_eyes}:", in_rounds(partial(measure, video, *eyes)))
 
 
 class Driver:
@@ -153,22 +164,23 @@ class Driver:
 def camera(bench):
     """Through the SDK: 60 fps into a virtual camera and Live Link."""
 
-    async def play(scene):
-        video = bench.clip("face", SCENES / scene / "face.mp4", 1200, 60)
+    async def play(scene, video):
         sinks = [VirtualCamera(1280, 960, 60), LiveLink(bench.udp.getsockname()[1])]
         async with Runtime(VideoFile(video), profile=Profile.load(bench.profile(scene)[1]), sinks=sinks) as runtime:
             gc.freeze()  # As the commands do.
             await runtime.wait()
-        return runtime.stats, *(runtime.stats.sink_latency_ms[str(sink)].p99 for sink in sinks)
+        stats = runtime.stats
+        delays = {f"p99 to {type(sink).__name__}": stats.sink_latency_ms[str(sink)].p99 for sink in sinks}
+        work = {"stages ms": stats.compute_ms.mean, "process ms": stats.process_ms_per_frame}
+        return {"dropped": stats.dropped, **delays, **work}
+
+    def measure(*given):
+        return asyncio.run(play(*given))
 
     pyvirtualcam.camera.BACKENDS = {"stand-in": Driver}
     for scene in ("s3", "s5"):
-        stats, picture_ms, curves_ms = asyncio.run(play(scene))
-        print(
-            f"SDK {scene} at 60 fps: dropped {stats.dropped} of 1200; stages {stats.compute_ms.mean:.1f} ms,",
-            f"whole process {stats.process_ms:.1f} ms; p99 to Live Link {curves_ms:.1f} ms,",
-            f"to the virtual camera {picture_ms:.1f} ms",
-        )
+        video = bench.clip("face", SCENES / scene / "face.mp4", 600, 60)
+        print(f"SDK {scene} at 60 fps:", in_rounds(partial(measure, scene, video)))
 
 
 def start(bench):

@@ -37,7 +37,7 @@ async def test_an_outputs_work_counts_for_the_process_and_not_for_the_stages():
 
     async with runtime(Arrays(pictures(20)), Laborious()) as run:
         await run.wait()
-    assert run.stats.process_ms > 10 + run.stats.compute_ms.p50
+    assert run.stats.process_ms_per_frame > 10 + run.stats.compute_ms.p50
 
 
 async def test_each_loss_of_a_tracked_face_is_one_dropout():

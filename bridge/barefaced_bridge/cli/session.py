@@ -36,7 +36,7 @@ def run_to_end(runtime: Runtime, source: Capture, outputs: Outputs) -> None:
                 _write_stats(path, stats)
     log.info(
         "%d frames, %d dropped, %.1f ms of work for each (%.1f ms with decoding and outputs), %.1f dropouts a minute.",
-        *(stats.frames, stats.dropped, stats.compute_ms.mean, stats.process_ms, stats.dropouts_per_minute),
+        *(stats.frames, stats.dropped, stats.compute_ms.mean, stats.process_ms_per_frame, stats.dropouts_per_minute),
     )
     for tracker in runtime.outside:
         if isinstance(tracker, Listener):

@@ -36,7 +36,7 @@ class Stats:
     dropouts_per_minute: float
     compute_ms: Timing
     """Processor time for one frame's tracking, expression and synthesis; without decoding, queues or encoding."""
-    process_ms: float
+    process_ms_per_frame: float
     """The whole process's processor time for each frame, from the first to the latest: decoding, encoding and all."""
     latency_ms: Timing
     """From a frame's arrival until its last stage is done."""
@@ -115,13 +115,14 @@ class Meter:
     def snapshot(self) -> Stats:
         with self._lock:
             names = "compute", "latency", "tracking", "expression", "synthesis"
+            process_ms = 1000 * (self._process_s - self._first_process_s)
             return Stats(
                 frames=self._frames,
                 dropped=self._dropped.total(),
                 dropped_at=dict(self._dropped),
                 dropouts=self._dropouts,
                 dropouts_per_minute=round(60 * self._dropouts / self._time_s, 3) if self._time_s > 0 else 0.0,
-                process_ms=round(1000 * (self._process_s - self._first_process_s) / max(self._frames - 1, 1), 3),
+                process_ms_per_frame=round(process_ms / max(self._frames - 1, 1), 3),
                 sink_latency_ms={name: times.timing() for name, times in self._sinks.items()},
                 **{f"{name}_ms": self._times[name].timing() for name in names},
             )
