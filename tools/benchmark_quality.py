@@ -48,7 +48,8 @@ def expressions_agree(scene, profile, made):
         tracker, estimator = FaceTracker(profile), ExpressionEstimator(profile)
         expressions = (estimator.estimate(frame, tracker.track(frame)) for frame in VideoFile(video))
         readings.append(np.array([list(expression.action_units.values()) for expression in expressions]).T)
-    moving = [np.corrcoef(real, read)[0, 1] for real, read in zip(*readings, strict=True) if real.std() > MOVES]
+    pairs = [(real, read) for real, read in zip(*readings, strict=True) if real.std() > MOVES]
+    moving = [np.corrcoef(real, read)[0, 1] if read.std() else 0 for real, read in pairs]
     return {"au_error": np.abs(np.subtract(*readings)).mean(), "au_r": np.mean(moving) if moving else None}
 
 
