@@ -19,7 +19,6 @@ from itertools import chain, cycle, islice
 from pathlib import Path
 
 import cv2
-import numpy as np
 import pyvirtualcam
 
 from barefaced import Arrays, ExpressionEstimator, FaceState, FaceTracker, Monitor, Profile, Result, Runtime, VideoFile
@@ -184,22 +183,23 @@ def camera(bench):
 
 
 def start(bench):
-    print(f"--help: {np.median([next(bench.command('--help')) for _ in range(5)]):.2f} s")
-    for label, arguments in (("bare", []), ("worn", bench.profile("s5"))):
-        video = SCENES / "s5" / ("face.mp4" if arguments else "truth.mp4")
+    def launch_s(video, *arguments):
         with socket.socket(type=socket.SOCK_DGRAM) as udp:
             udp.bind(("127.0.0.1", 0))
-            outputs, began = (
-                ["--livelink", f"127.0.0.1:{udp.getsockname()[1]}", "--out", bench.folder / "out.mp4"],
-                time.perf_counter(),
-            )
-            with subprocess.Popen(
-                [*BAREFACED, "run", video, *arguments, *outputs], stderr=subprocess.DEVNULL
-            ) as process:
-                udp.settimeout(120)
+            udp.settimeout(120)
+            outputs = ["--livelink", f"127.0.0.1:{udp.getsockname()[1]}", "--out", bench.folder / "out.mp4"]
+            command, began = [*BAREFACED, "run", SCENES / "s5" / video, *arguments, *outputs], time.perf_counter()
+            with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
                 udp.recv(2000)
-                print(f"launch to first output, {label}: {time.perf_counter() - began:.2f} s")
+                seconds = time.perf_counter() - began
                 process.terminate()
+        return seconds
+
+    def measure():
+        launches = {"bare": launch_s("truth.mp4"), "worn": launch_s("face.mp4", *bench.profile("s5"))}
+        return {"--help": next(bench.command("--help"))} | launches
+
+    print("seconds to the first output:", in_rounds(measure))
 
 
 def enrol(bench):
