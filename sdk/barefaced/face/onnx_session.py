@@ -12,6 +12,6 @@ def open_session(model: Path | bytes) -> Any:
     """One thread, and silent: whoever calls says what went wrong."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # They hold memory, and save no time.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # They save no time on such small networks.
     options.log_severity_level = 4
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)

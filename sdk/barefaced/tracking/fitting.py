@@ -1,4 +1,4 @@
-"""Small least-squares fits, for compiled loops. Numba's own `solve` needs SciPy, which is slow to load."""
+"""Small least-squares fits, for compiled loops."""
 
 import numpy as np
 
