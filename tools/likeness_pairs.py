@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import skimage.data
 
 from barefaced.face.crop import carry, crop_at, cut
 from barefaced.face.head import head_prior, pose_of
 from barefaced.face.mesh import OVAL
 from barefaced.face.raster import rasterise
 from barefaced.tracking.likeness import CENTRE_MM, HEIGHT, MM_PER_PX, WIDTH, as_input
-from wearer_batches import PHOTOGRAPHS, make_room
+from wearer_batches import make_rooms
 
 SIDE = 144  # Of a stored face, which leaves room to move.
 X, Y = np.meshgrid(*(np.arange(length, dtype="f4") - (length - 1) / 2 for length in (WIDTH, HEIGHT)))
@@ -57,9 +56,7 @@ class Pairs:
         for portrait in portraits:
             faces[portrait.person].append(face_of(portrait))
         self.people = list(faces.values())
-        photographs = [getattr(skimage.data, name)() for name in PHOTOGRAPHS]
-        photographs = [np.dstack([p] * 3) if p.ndim == 2 else p[..., ::-1] for p in photographs]
-        self.rooms = [make_room(rng, photographs) for _ in range(100)]
+        self.rooms = make_rooms(rng, 100)
         self.noise = rng.normal(0, 1, (512, 512, 3)).astype("f4")
 
     def __call__(self, count):

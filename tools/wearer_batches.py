@@ -15,6 +15,12 @@ def random_colour(rng):
     return np.clip(rng.uniform(5, 250) * rng.normal(1, rng.choice([0.04, 0.15, 0.4]), 3), 0, 255)
 
 
+def make_rooms(rng, count):
+    photographs = [getattr(skimage.data, name)() for name in PHOTOGRAPHS]
+    photographs = [np.dstack([p] * 3) if p.ndim == 2 else p[..., ::-1] for p in photographs]
+    return [make_room(rng, photographs) for _ in range(count)]
+
+
 def make_room(rng, photographs, side=384):
     """Walls, with things of every size in front of them."""
     room = np.full((side, side, 3), random_colour(rng), "u1")
@@ -55,9 +61,7 @@ class Batches:
         self.pictures = np.load(Path(folder, "pictures.npy"), mmap_mode="r")
         self.labels = np.load(Path(folder, "labels.npy"))
         self.rendered = np.flatnonzero(self.labels.any(1))
-        photographs = [getattr(skimage.data, name)() for name in PHOTOGRAPHS]
-        photographs = [np.dstack([p] * 3) if p.ndim == 2 else p[..., ::-1] for p in photographs]
-        self.rooms = [make_room(rng, photographs) for _ in range(1200)]
+        self.rooms = make_rooms(rng, 1200)
         self.noise = rng.normal(0, 1, (512, 512, 3)).astype("f4")
 
     def __call__(self, count):

@@ -80,7 +80,7 @@ def cut(
 def quick_cut(image: Image, crop_from_image: Floats, size: int) -> Image:
     """In a third of the time of `cut`, but a little softer and less steady. To shrink, it first halves the picture."""
     zoom = zoom_of(crop_from_image)
-    (left, right), (top, bottom) = extent(invert(crop_from_image), size, size, image.shape)
+    (left, right), (top, bottom) = _extent(invert(crop_from_image), size, image.shape)
     # On a fixed lattice, so that a crop that moves is not sampled differently.
     left, top, right, bottom = max(left - 4, 0) & ~3, max(top - 4, 0) & ~3, right & ~3, bottom & ~3
     if zoom < 0.08 or right <= left or bottom <= top:
@@ -100,16 +100,16 @@ def within(points: Floats, shape: tuple[int, ...]) -> Floats:
 
 def part_under(image: Image, image_from_square: Floats, size: int) -> tuple[Image, Floats]:
     """A view of the rectangle that a square of this size falls in, which may be empty, and the map into that view."""
-    (left, right), (top, bottom) = extent(image_from_square, size, size, image.shape)
+    (left, right), (top, bottom) = _extent(image_from_square, size, image.shape)
     return image[top:bottom, left:right], shifting(-left, -top)
 
 
-def extent(image_from_box: Floats, width: float, height: float, shape: tuple[int, ...]) -> list[tuple[int, int]]:
-    """The first and one past the last column, and then row, that a box falls in, in a picture of this shape."""
+def _extent(image_from_square: Floats, size: int, shape: tuple[int, ...]) -> list[tuple[int, int]]:
+    """The first and one past the last column, and then row, that a square falls in, in a picture of this shape."""
     return [
         (
-            int(min(max(at + min(across * width, 0) + min(down * height, 0), 0), limit)),
-            int(min(max(at + max(across * width, 0) + max(down * height, 0) + 1, 0), limit)),
+            int(min(max(at + min(across * size, 0) + min(down * size, 0), 0), limit)),
+            int(min(max(at + max(across * size, 0) + max(down * size, 0) + 1, 0), limit)),
         )
-        for (across, down, at), limit in zip(image_from_box.tolist(), shape[1::-1], strict=True)
+        for (across, down, at), limit in zip(image_from_square.tolist(), shape[1::-1], strict=True)
     ]

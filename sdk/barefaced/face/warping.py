@@ -38,11 +38,6 @@ def pack(picture: Image) -> Integers:
 
 
 @compiled
-def channel_of(pixel: uint32, shift: int) -> np.float32:
-    return np.float32(np.int32((pixel >> shift) & 255))
-
-
-@compiled
 def stretch(nodes: Floats, step: int, out: Floats) -> None:
     """Linear interpolation along one row of a grid."""
     if step == 2:  # The small maps' step, at which the loop below would be all overhead.

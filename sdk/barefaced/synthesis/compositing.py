@@ -6,7 +6,7 @@ import numpy as np
 
 from barefaced.face.arrays import Floats, Image, Integers
 from barefaced.face.compiled import compiled, compiled_unlocked
-from barefaced.face.warping import channel_of, pack, stretch
+from barefaced.face.warping import pack, stretch
 from barefaced.synthesis.light import BLACK, Light
 from barefaced.synthesis.room import Backdrop
 from barefaced.synthesis.window import Window, spans_of
@@ -55,6 +55,11 @@ def _composite(
 
 
 @compiled
+def _channel_of(pixel: np.uint32, shift: int) -> np.float32:
+    return np.float32(np.int32((pixel >> shift) & 255))
+
+
+@compiled
 def _at(row: _Row, field: int, i: int) -> np.float32:
     above, below, start, down = row
     x = start + np.uint64(i)
@@ -66,7 +71,7 @@ def _weigh(head: Integers, row: _Row, hidden: Floats, showing: Floats, kept: Flo
     """Fills in one row's shares: what is hidden, and in that the head that shows; the camera; the plate."""
     for i in range(len(head)):
         hidden[i] = _at(row, _HIDDEN, i)
-        showing[i] = hidden[i] * channel_of(head[i], 24) * np.float32(1 / 255)
+        showing[i] = hidden[i] * _channel_of(head[i], 24) * np.float32(1 / 255)
     for i in range(len(head)):
         kept[i] = (np.float32(1) - hidden[i]) * _at(row, _LIFT, i)
     for i in range(len(head)):
@@ -78,7 +83,7 @@ def _paint(head: Integers, channel: int, row: _Row, hidden: Floats, showing: Flo
     """All of one channel that comes neither from the camera nor from the room's plate."""
     black = np.float32(BLACK)
     for i in range(len(head)):
-        skin = (channel_of(head[i], 8 * channel) + black) * _at(row, _GAIN + channel, i) - black
+        skin = (_channel_of(head[i], 8 * channel) + black) * _at(row, _GAIN + channel, i) - black
         room = (hidden[i] - showing[i]) * _at(row, _WASH + channel, i)
         out[i] = showing[i] * skin + room + (kept[i] + hidden[i] - np.float32(1)) * black + np.float32(0.5)
 

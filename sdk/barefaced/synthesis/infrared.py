@@ -43,9 +43,12 @@ class InfraredEye:
         patch_from_head = chain(_PATCH_FROM_EYE, EyeOutline.of(landmarks, self._side, px_per_mm).eye_from_image)
         if not (self._measured and self._fits >= _HASTY_FRAMES and _alike(self._measured, reading)):
             self._measured, self._gains = reading, self._measure(head, patch_from_head, reading)
-        under, inward = part_under(head, invert(patch_from_head), _SIZE)
-        if self._gains is not None and under.size:
-            under_from_patch = chain(inward, invert(patch_from_head))
+        if self._gains is None:
+            return
+        head_from_patch = invert(patch_from_head)
+        under, inward = part_under(head, head_from_patch, _SIZE)
+        if under.size:
+            under_from_patch = chain(inward, head_from_patch)
             gains = cv2.warpAffine(self._gains, under_from_patch, under.shape[1::-1], borderValue=(128,) * 4)
             cv2.multiply(under, gains, under, scale=1 / 128)
 

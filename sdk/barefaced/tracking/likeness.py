@@ -17,6 +17,7 @@ from barefaced.face.views import Chooser, View, describe, emphasis
 WIDTH, HEIGHT, MM_PER_PX = 96, 64, 1.6
 CENTRE_MM = np.array([0.0, -72, 15])
 _ROWS = slice((WIDTH - HEIGHT) // 2, (WIDTH + HEIGHT) // 2)
+_PIXELS = lattice(WIDTH)[_ROWS]
 _MIDDLE, _CLEAR = np.s_[12:48, 24:72], np.zeros((HEIGHT, WIDTH), np.float32)
 _HEADSET_ROWS = 11  # The network has never seen a wearer's face above these, so they are hidden on a bare one too.
 _LOGS = np.log(np.arange(256, dtype=np.float32) + 12) * 2 - 9.4
@@ -40,9 +41,9 @@ class Comparer:
         lift = cut(1 / np.maximum(cover.light, 0.3), from_map, WIDTH)[_ROWS]
         hidden = cut(ramp(grow(cover.in_the_way, 2), 0.1, 0.4), from_map, WIDTH)[_ROWS]
         hidden[: _HEADSET_ROWS * (hidden[0].mean() < 0.3)] = 1
-        hidden = np.maximum(hidden, 1 - within(carry(invert(crop), lattice(WIDTH)[_ROWS]), image.shape))
+        hidden = np.maximum(hidden, 1 - within(carry(invert(crop), _PIXELS), image.shape))
         lit = times(cut(image, crop, WIDTH)[_ROWS].astype(np.float32), lift)
-        # A face in a dark room is brought up to the dimmest that the network was trained on.
+        # A face in a dark room is brought up to near the views' level, which is what the network was trained on.
         gain = max(_DIMMEST * self._level / _level_of(lit, hidden), 1)
         worn = self._run(cv2.convertScaleAbs(lit, alpha=gain), hidden)
 

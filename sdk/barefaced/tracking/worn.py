@@ -42,12 +42,15 @@ class WornHead:
     visible: Floats
     """(478,): how far each of them is really seen."""
     mouth: Floats
-    mouth_region: Region
     fit: float
     """The correlation of the aligned references with the picture."""
     lips_shown: float
     busy: bool
     """Whether the landmark network ran, so that work which can wait should."""
+
+    @property
+    def mouth_region(self) -> Region:
+        return Region(Origin.SEEN, self.lips_shown) if self.lips_shown > 0.5 else Region()
 
 
 class WornTracker:
@@ -123,8 +126,7 @@ class WornTracker:
         lips = float(visible[OUTER_LIPS].mean())
         self._mouth = lips * mouth_of(pose.unproject(lower)) + (1 - lips) * mouth_of(self._profile.neutral)
         self._points = RigidPoints(cover, pose)
-        region = Region(Origin.SEEN, lips) if lips > 0.5 else Region()
-        return WornHead(pose, lower, visible, self._mouth, region, self._fit, lips, busy=read)
+        return WornHead(pose, lower, visible, self._mouth, self._fit, lips, busy=read)
 
     def fit_of(self, cover: Cover, pose: Pose, mouth: Floats) -> float:
         """How well the references fit a bare head. Only for frames in which no wearer is being followed."""
